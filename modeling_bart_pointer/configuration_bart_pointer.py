@@ -1,0 +1,70 @@
+"""The model's settings."""
+
+from typing import Any
+
+from transformers import BartConfig
+
+from .errors import InputError, ModelError
+
+FORMAT_VERSION = 1
+POINTER_TYPES = ("simple", "deep", "ensemble")
+DECODER_INPUTS = ("passages", "tokens")
+
+
+class BartPointerConfig(BartConfig):
+    """BART's settings, and those of the pointer network.
+
+    Args:
+        pointer_type: `simple`, `deep` or `ensemble`, as in Calizzano, Ostendorff and Rehm (2021).
+        decoder_input: `passages` feeds the decoder one vector per placed passage and adds a
+            pairwise head. `tokens` feeds it the placed passages' text, as the paper does.
+        pointer_heads: The ensemble's number of heads. Default: the decoder's attention heads.
+        pairwise_dim: The width of the pairwise head.
+        pairwise_weight: What the pairwise head counts for in the search, against the pointer's 1.
+        beam_size: The search's default width; 1 is greedy.
+        max_passage_tokens: The model reads at most this much of a passage.
+        min_passage_tokens: To fit a document into one encoder window, passages are shortened, but
+            not below this. A document that still does not fit is read in several windows.
+        format_version: The checkpoint format, set by the release that wrote it.
+    """
+
+    model_type = "bart-pointer"
+    _auto_class = "AutoConfig"
+
+    pointer_type: str = "simple"
+    decoder_input: str = "passages"
+    pointer_heads: int | None = None
+    pairwise_dim: int = 256
+    pairwise_weight: float = 1.0
+    beam_size: int = 1
+    max_passage_tokens: int = 256
+    min_passage_tokens: int = 32
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        super().__post_init__(**kwargs)
+        self.pointer_heads = self.pointer_heads or self.decoder_attention_heads
+        self.custom_pipelines = {
+            "passage-ordering": {"impl": "pipeline.PassageOrderingPipeline", "pt": ["AutoModel"], "type": "text"}
+        }
+        self.check()
+
+    def check(self) -> None:
+        """Refuse settings that the model cannot be built with."""
+        if self.format_version > FORMAT_VERSION:
+            raise ModelError(
+                f"This checkpoint has format {self.format_version}, and this release reads formats up to "
+                f"{FORMAT_VERSION}. Upgrade passage-ordering."
+            )
+        for key, choices in (("pointer_type", POINTER_TYPES), ("decoder_input", DECODER_INPUTS)):
+            if getattr(self, key) not in choices:
+                raise InputError(f"{key} is {getattr(self, key)!r}. Use one of: {', '.join(choices)}.")
+        for key in ("pointer_heads", "pairwise_dim", "beam_size", "max_passage_tokens", "min_passage_tokens"):
+            check_count(key, getattr(self, key))
+        if self.pointer_type == "ensemble" and self.hidden_size % self.pointer_heads:
+            raise InputError(f"pointer_heads is {self.pointer_heads}. Use a divisor of d_model, {self.d_model}.")
+
+
+def check_count(name: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < 1:
+        raise InputError(f"{name} is {value!r}. Use a whole number of 1 or more.")

@@ -1,0 +1,245 @@
+"""BART with a pointer network. B: documents, T: tokens, N: passages, C: the pointer's classes."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import torch
+from torch import Tensor, nn
+from transformers import BartModel, PreTrainedModel
+from transformers import initialization as init
+from transformers.utils import ModelOutput
+
+from .architectures import Chunk, Encoded, PassageInput, TokenInput
+from .card import write_card
+from .collator import IGNORE, PassageOrderingCollator
+from .configuration_bart_pointer import BartPointerConfig
+from .errors import InputError, ModelError
+from .heads import HiddenLinear, Pointer
+from .layers import CachedDecoder, run_encoder
+from .loading import read_config, read_tokenizer, read_weights
+from .ordering import check_document, check_documents, order_documents, score_document
+from .result import Ordering
+from .search import beam_search, left_before_each_step, score_orders, weigh_pairs
+
+if TYPE_CHECKING:  # Saving copies the modules that this file names; importing this one is slow.
+    from .pipeline import PassageOrderingPipeline  # noqa: F401
+
+HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
+PASSAGE_DECODER_LAYERS = 2
+
+
+@dataclass
+class PassageOrderingOutput(ModelOutput):
+    """What `forward` returns.
+
+    Attributes:
+        loss: Given labels: a document's summed loss over its steps, averaged over the documents.
+        logits: (B, steps, C). The pointer's logits at each step of `labels`, or at the first step alone.
+        pair_logits: (B, N, N). The logit of "i precedes j", from the `passages` architecture.
+    """
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    pair_logits: Tensor | None = None
+
+
+class BartForPassageOrdering(PreTrainedModel):
+    """Puts passages in order by pointing at one after another."""
+
+    config: BartPointerConfig
+    config_class = BartPointerConfig
+    base_model_prefix = "model"
+    _auto_class = "AutoModel"
+    _supports_sdpa = True
+
+    def __init__(self, config: BartPointerConfig) -> None:
+        config.check()
+        super().__init__(config)
+        self.model = BartModel(config)
+        self.passages = PassageInput(config) if config.decoder_input == "passages" else TokenInput()
+        self.pointer = Pointer(config)
+        self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if isinstance(module, PassageInput):
+            init.normal_(module.start)
+        elif isinstance(module, Pointer) and module.head_weights is not None:
+            init.ones_(module.head_weights)
+        elif isinstance(module, HiddenLinear):
+            init.kaiming_normal_(module.weight)
+
+    # Loading and saving
+
+    @classmethod
+    def from_backbone(cls, name: str | os.PathLike[str], **config: Any) -> "BartForPassageOrdering":
+        """Start a model, with an untrained pointer, from any BART checkpoint.
+
+        `config` sets keys of `BartPointerConfig`, or Hub options such as `revision`. The passage
+        decoder keeps the backbone's first two decoder layers unless `decoder_layers` is given.
+        """
+        hub = {key: config.pop(key) for key in HUB_OPTIONS if key in config}
+        settings = read_config(name, **hub)
+        if (kind := settings.get("model_type")) != "bart":
+            fix = "Use from_pretrained." if kind == cls.config_class.model_type else "Try facebook/bart-base."
+            raise ModelError(f"'{name}' is a model of type {kind!r}, not a BART backbone. {fix}")
+        if unknown := sorted(config.keys() - BartPointerConfig.__dataclass_fields__.keys()):
+            raise InputError(f"{unknown[0]!r} is not a setting. See BartPointerConfig for those there are.")
+        settings = {key: value for key, value in settings.items() if key in BartPointerConfig.__dataclass_fields__}
+        settings.pop("dtype", None)
+        if config.get("decoder_input") == "tokens":  # its decoder has only one window, so fit the document into one
+            settings.update(min_passage_tokens=4, max_passage_tokens=settings.get("max_position_embeddings", 1024))
+        else:
+            settings["decoder_layers"] = min(settings.get("decoder_layers", 12), PASSAGE_DECODER_LAYERS)
+        merged = BartPointerConfig(**{**settings, **config})
+        dtype = merged.dtype or torch.float32
+        return read_weights(super().from_pretrained, name, needed="model.", config=merged, dtype=dtype, **hub)[0]
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *model_args: Any, **kwargs: Any) -> Any:
+        """Load a saved orderer. A bare backbone, or a checkpoint that lacks weights, is refused."""
+        name = pretrained_model_name_or_path
+        kind = read_config(name, **{key: kwargs[key] for key in HUB_OPTIONS if key in kwargs}).get("model_type")
+        if kind != cls.config_class.model_type:
+            raise ModelError(
+                f"'{name}' is a model of type {kind!r} with no trained pointer, so it cannot order text. To train "
+                "one on a BART backbone, use train.py or BartForPassageOrdering.from_backbone(name)."
+            )
+        model, info = read_weights(super().from_pretrained, name, *model_args, **kwargs)
+        return (model, info) if kwargs.get("output_loading_info") else model
+
+    def save_pretrained(self, save_directory: Any, is_main_process: bool = True, *args: Any, **kwargs: Any) -> None:
+        """Save the weights, the config, this code, a card and the tokenizer that came with the model."""
+        folder = Path(save_directory)
+        if folder.is_file():
+            raise InputError(f"'{folder}' is a file. Give a folder to save the model in.")
+        if is_main_process and self.name_or_path and not (folder / "tokenizer_config.json").exists():
+            with suppress(ModelError):  # it came with none: the caller saves theirs
+                read_tokenizer(self.name_or_path).save_pretrained(folder)
+        super().save_pretrained(save_directory, is_main_process, *args, **kwargs)
+        if is_main_process:
+            write_card(folder, self.config)
+
+    def _upload_modified_files(self, working_dir: Any, *args: Any, **kwargs: Any) -> Any:
+        write_card(Path(working_dir), self.config)  # for a new repository, transformers has just blanked it
+        return super()._upload_modified_files(working_dir, *args, **kwargs)
+
+    # Text
+
+    def order(self, passages: Iterable[str], tokenizer: Any, *, beam_size: int | None = None) -> Ordering:
+        """Put one document's passages in order."""
+        return order_documents(self, [check_document(passages)], tokenizer, beam_size)[0]
+
+    def order_many(
+        self, documents: Iterable[Iterable[str]], tokenizer: Any, *, beam_size: int | None = None
+    ) -> list[Ordering]:
+        """Order each document. They are batched by length, and the results keep the caller's order."""
+        return order_documents(self, check_documents(documents), tokenizer, beam_size)
+
+    def score(self, passages: Iterable[str], tokenizer: Any) -> float:
+        """Rate the passages as they stand: at most 0, and higher for a more coherent order of them."""
+        return score_document(self, check_document(passages), tokenizer)
+
+    def collator(self, tokenizer: Any, *, column: str = "passages") -> PassageOrderingCollator:
+        """The `data_collator` for fine-tuning this model on documents in their true order."""
+        return PassageOrderingCollator(tokenizer, self.config, column)
+
+    # Tensors, as the collator makes them
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        passage_ids: Tensor,
+        position_ids: Tensor,
+        labels: Tensor | None = None,
+    ) -> PassageOrderingOutput:
+        """Follow `labels` (B, N), the input's passages in their true order, padded with -100."""
+        encoded = self._encode(input_ids, attention_mask, passage_ids, position_ids)
+        if labels is None:
+            return PassageOrderingOutput(logits=_Stepper(self, encoded).open(), pair_logits=encoded.pair_logits)
+        if encoded.pair_logits is None:  # the paper masks nothing in training, and ends on the end marker
+            logits, allowed = _Stepper(self, encoded).open(labels), encoded.classes[:, None]
+            targets = nn.functional.pad(labels, (0, 1), value=IGNORE)
+            targets = targets.scatter(1, encoded.counts[:, None], encoded.counts[:, None])
+        else:
+            logits, targets = _Stepper(self, encoded).follow(labels), labels
+            allowed = left_before_each_step(labels, encoded.passages)
+        logits = logits.masked_fill(~allowed, torch.finfo(logits.dtype).min)
+        loss = nn.functional.cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="sum")
+        if encoded.pair_logits is not None:
+            loss = loss + _pairwise_loss(encoded.pair_logits, labels)
+        return PassageOrderingOutput(loss=loss / len(labels), logits=logits, pair_logits=encoded.pair_logits)
+
+    def search(self, *, beam_size: int = 1, **inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """The best orders (B, beams, N; -1 past a document's end) and their scores (B, beams)."""
+        encoded = self._encode(**inputs)
+        precedence = weigh_pairs(encoded.pair_logits, self.config.pairwise_weight)
+        orders, scores = beam_search(_Stepper(self, encoded), encoded.passages, precedence, beam_size)
+        if not scores[:, 0].isfinite().all():
+            raise ModelError("The model gave scores that are not numbers. Use fp32, or weights that are not damaged.")
+        return orders, scores
+
+    def score_orders(self, *, orders: Tensor, **inputs: Tensor) -> Tensor:
+        """The search's scores (B,) for `orders` (B, N), from one decoder pass over each whole order."""
+        encoded = self._encode(**inputs)
+        precedence = weigh_pairs(encoded.pair_logits, self.config.pairwise_weight)
+        return score_orders(_Stepper(self, encoded).follow(orders), orders, encoded.passages, precedence)
+
+    def _encode(self, input_ids: Tensor, attention_mask: Tensor, passage_ids: Tensor, position_ids: Tensor) -> Encoded:
+        real = attention_mask.bool()
+        size, classes = len(input_ids), int(passage_ids.max()) + 1
+        slots = passage_ids + classes * torch.arange(size, device=input_ids.device)[:, None]
+        tokens = input_ids[real]
+        states = run_encoder(self.model.encoder, tokens, position_ids[real])
+        return self.passages.pool(states, tokens, slots.masked_fill(passage_ids < 0, -1)[real], (size, classes))
+
+
+class _Stepper:
+    """The decoder and the pointer over one encoded batch: the search's `Stepper`."""
+
+    def __init__(self, model: BartForPassageOrdering, encoded: Encoded) -> None:
+        self.model, self.encoded = model, encoded
+        self.decoder = CachedDecoder(model.model.decoder, encoded.vectors, encoded.classes)
+        self.keys = model.pointer.key(encoded.vectors)
+        self.beams = 1
+
+    def open(self, placed: Tensor | None = None) -> Tensor:
+        """Logits (B, 1 + S, C) before and after each of `placed` (B, S)."""
+        if placed is None:
+            placed = self.encoded.counts.new_empty(len(self.keys), 0)
+        return self._point(self._chunk(placed, opening=True))
+
+    def follow(self, orders: Tensor) -> Tensor:
+        """Logits (B, N, C) for each step of `orders` (B, N)."""
+        return self.open(orders[:, :-1].masked_fill(orders[:, 1:] < 0, IGNORE))
+
+    def advance(self, parents: Tensor, placed: Tensor) -> Tensor:
+        if parents.size(1) > 1:
+            first_rows = self.beams * torch.arange(len(parents), device=parents.device)[:, None]
+            self.decoder.select((first_rows + parents).flatten())
+            self.beams = parents.size(1)
+        return self._point(self._chunk(placed.reshape(-1, 1), opening=False))
+
+    def _chunk(self, placed: Tensor, opening: bool) -> Chunk:
+        return self.model.passages.chunk(self.model.model.decoder.embed_tokens, self.encoded, placed, opening)
+
+    def _point(self, chunk: Chunk) -> Tensor:
+        states = self.decoder(chunk.embeddings, chunk.mask)
+        states = states.gather(1, chunk.ends[..., None].expand(-1, -1, states.size(-1)))
+        return self.model.pointer(states.reshape(len(self.keys), -1, states.size(-1)), self.keys)
+
+
+def _pairwise_loss(pair_logits: Tensor, labels: Tensor) -> Tensor:
+    """Each document's mean loss over its pairs, counted once a passage to match the pointer's sum."""
+    index = labels.clamp(min=0)
+    documents = torch.arange(len(labels), device=labels.device)[:, None, None]
+    in_true_order = pair_logits[documents, index[:, :, None], index[:, None, :]]
+    real = labels >= 0
+    pairs = (real[:, :, None] & real[:, None, :]).triu(1)
+    losses = (nn.functional.softplus(-in_true_order) * pairs).sum((1, 2))
+    return (2 * losses / (real.sum(1) - 1).clamp(min=1)).sum()
