@@ -4,16 +4,14 @@ They are flat, import each other only as `from .x import y`, and need only torch
 that is what `save_pretrained` can copy and `trust_remote_code=True` can load.
 """
 
-from transformers import AutoConfig, AutoModel
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from .collator import PassageOrderingCollator
-from .configuration_bart_pointer import BartPointerConfig
 from .errors import InputError, ModelError, PassageOrderingError
-from .modeling_bart_pointer import BartForPassageOrdering, PassageOrderingOutput
 from .result import Ordering
 
-AutoConfig.register(BartPointerConfig.model_type, BartPointerConfig, exist_ok=True)
-AutoModel.register(BartPointerConfig, BartForPassageOrdering, exist_ok=True)
+if TYPE_CHECKING:
+    from .exports import BartForPassageOrdering, BartPointerConfig, PassageOrderingCollator, PassageOrderingOutput
 
 __all__ = [
     "BartForPassageOrdering",
@@ -25,3 +23,10 @@ __all__ = [
     "PassageOrderingError",
     "PassageOrderingOutput",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The names that need torch load on first use, so that a command can refuse bad input without it."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(".exports", __name__), name)

@@ -19,8 +19,9 @@ tags:
 # BART with a pointer network, for ordering passages
 
 This model puts shuffled sentences or paragraphs back in order. Its pointer is `{config.pointer_type}`,
-and its {config.decoder_layers}-layer decoder is fed `{config.decoder_input}`. It builds on Calizzano, Ostendorff and Rehm (2021),
-"Ordering Sentences and Paragraphs with Pre-trained Encoder-Decoder Transformers and Pointer Ensembles".
+and its {config.decoder_layers}-layer decoder is fed `{config.decoder_input}`.
+It builds on Calizzano, Ostendorff and Rehm (2021), "Ordering Sentences and Paragraphs with
+Pre-trained Encoder-Decoder Transformers and Pointer Ensembles".
 
 ## Use
 

@@ -7,9 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .checks import check_passages
 from .configuration_bart_pointer import BartPointerConfig
 from .errors import InputError
-from .tokenization import Layout, check_passages, invert, lay_out, pad, to_batch, tokenize
+from .tokenization import Layout, invert, lay_out, pad, to_batch, tokenize
 
 IGNORE = -100
 

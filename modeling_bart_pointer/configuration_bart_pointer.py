@@ -4,6 +4,7 @@ from typing import Any
 
 from transformers import BartConfig
 
+from .checks import check_count
 from .errors import InputError, ModelError
 
 FORMAT_VERSION = 1
@@ -63,8 +64,3 @@ class BartPointerConfig(BartConfig):
             check_count(key, getattr(self, key))
         if self.pointer_type == "ensemble" and self.hidden_size % self.pointer_heads:
             raise InputError(f"pointer_heads is {self.pointer_heads}. Use a divisor of d_model, {self.d_model}.")
-
-
-def check_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, int) or value < 1:
-        raise InputError(f"{name} is {value!r}. Use a whole number of 1 or more.")

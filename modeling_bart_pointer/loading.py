@@ -17,7 +17,9 @@ def quietly() -> Iterator[None]:
     """Hide transformers' load report and progress bars; the callers check what was loaded."""
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
-    hook = logging.set_tqdm_hook(lambda make, args, kwargs: make(*args, **{**kwargs, "disable": True})) if bars else None
+    hook = (
+        logging.set_tqdm_hook(lambda make, args, kwargs: make(*args, **{**kwargs, "disable": True})) if bars else None
+    )
     try:
         yield
     finally:

@@ -15,13 +15,14 @@ from transformers.utils import ModelOutput
 
 from .architectures import Chunk, Encoded, PassageInput, TokenInput
 from .card import write_card
+from .checks import check_document, check_documents
 from .collator import IGNORE, PassageOrderingCollator
 from .configuration_bart_pointer import BartPointerConfig
 from .errors import InputError, ModelError
 from .heads import HiddenLinear, Pointer
 from .layers import CachedDecoder, run_encoder
 from .loading import read_config, read_tokenizer, read_weights
-from .ordering import check_document, check_documents, order_documents, score_document
+from .ordering import order_documents, score_document
 from .result import Ordering
 from .search import beam_search, left_before_each_step, score_orders, weigh_pairs
 

@@ -10,12 +10,10 @@ from typing import Any
 
 import torch
 
-from .configuration_bart_pointer import check_count
-from .errors import InputError
+from .checks import check_count
 from .result import Ordering
-from .tokenization import Layout, check_passages, invert, lay_out, to_batch, tokenize
+from .tokenization import Layout, invert, lay_out, to_batch, tokenize
 
-MAX_PASSAGES = 1000
 CPU_BATCH_TOKENS = 2048
 GPU_BATCH_TOKENS = 16384
 
@@ -41,21 +39,6 @@ class Document:
         texts = [self.passages[self.shown[k]] for k in order]
         truncated = sorted(self.shown[k] for k in self.layout.truncated)
         return Ordering(indices=[places[text].pop() for text in texts], passages=texts, truncated=truncated)
-
-
-def check_document(passages: Any, name: str = "passages") -> list[str]:
-    checked = check_passages(passages, name)
-    if len(checked) > MAX_PASSAGES:
-        raise InputError(
-            f"{name} has {len(checked):,} passages, and the limit is {MAX_PASSAGES:,}. Order it in parts."
-        )
-    return checked
-
-
-def check_documents(documents: Any) -> list[list[str]]:
-    if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
-        raise InputError(f"documents must be a list of lists of strings, not {type(documents).__name__}.")
-    return [check_document(passages, f"documents[{index}]") for index, passages in enumerate(documents)]
 
 
 def _digest(passage: str) -> bytes:
@@ -112,7 +95,9 @@ def _inputs(model: Any, documents: Iterable[Document]) -> dict[str, torch.Tensor
     return {key: value.to(model.device) for key, value in batch.items()}
 
 
-def order_documents(model: Any, documents: Sequence[list[str]], tokenizer: Any, beam_size: int | None) -> list[Ordering]:
+def order_documents(
+    model: Any, documents: Sequence[list[str]], tokenizer: Any, beam_size: int | None
+) -> list[Ordering]:
     """Order documents that have been checked; the results are in the order of `documents`."""
     beam_size = model.config.beam_size if beam_size is None else beam_size
     check_count("beam_size", beam_size)

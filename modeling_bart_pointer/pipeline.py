@@ -6,7 +6,8 @@ from typing import Any
 
 from transformers import Pipeline
 
-from .ordering import check_document, check_documents, order_documents
+from .checks import check_document, check_documents
+from .ordering import order_documents
 
 
 class PassageOrderingPipeline(Pipeline):

@@ -1,6 +1,6 @@
 """The one way from text to the model's inputs, for training and ordering alike."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,6 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from .configuration_bart_pointer import BartPointerConfig
-from .errors import InputError
 
 # Text past this many characters a token is not tokenised: the model would not read it.
 CHARACTERS_A_TOKEN = 32
@@ -25,22 +24,6 @@ class Layout:
     truncated: list[int]  # the passages that are here only in part
 
 
-def check_passages(passages: Any, name: str = "passages") -> list[str]:
-    """The passages as a list, or an error that says what is wrong with them."""
-    if isinstance(passages, str | bytes):
-        raise InputError(
-            f"{name} must be a list of strings, not one string. Split it first, as in text.splitlines(), "
-            'or pass ["First passage.", "Second passage."].'
-        )
-    if isinstance(passages, Mapping | Set) or not isinstance(passages, Iterable):
-        raise InputError(f"{name} must be a list of strings, not {type(passages).__name__}.")
-    passages = list(passages)
-    for index, passage in enumerate(passages):
-        if not isinstance(passage, str):
-            raise InputError(f"{name}[{index}] is {type(passage).__name__}, but each passage must be a string.")
-    return passages
-
-
 def tokenize(passages: Sequence[str], tokenizer: Any, limit: int) -> list[tuple[list[int], bool]]:
     """Each passage's first `limit` tokens, and whether there was more. A literal `</s>` stays text."""
     if not passages:
@@ -48,8 +31,12 @@ def tokenize(passages: Sequence[str], tokenizer: Any, limit: int) -> list[tuple[
     # Lone surrogates cannot be tokenised. The leading space spells words as they are in running text.
     texts = [" " + " ".join(passage.encode(errors="replace").decode().split()) for passage in passages]
     reach = limit * CHARACTERS_A_TOKEN
-    rows = tokenizer([text[:reach] for text in texts], add_special_tokens=False, split_special_tokens=True, verbose=False)
-    return [(row[:limit], len(row) > limit or len(text) > reach) for row, text in zip(rows["input_ids"], texts, strict=True)]
+    rows = tokenizer(
+        [text[:reach] for text in texts], add_special_tokens=False, split_special_tokens=True, verbose=False
+    )
+    return [
+        (row[:limit], len(row) > limit or len(text) > reach) for row, text in zip(rows["input_ids"], texts, strict=True)
+    ]
 
 
 def fair_share(lengths: Sequence[int], budget: int) -> int:

@@ -9,33 +9,34 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from modeling_bart_pointer.errors import InputError, ModelError, PassageOrderingError
-    from modeling_bart_pointer.result import Ordering
+from modeling_bart_pointer import InputError, ModelError, Ordering, PassageOrderingError
 
+if TYPE_CHECKING:
     from .orderer import Orderer
+    from .preparation import prepare
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "ModelError", "Orderer", "Ordering", "PassageOrderingError"]
+__all__ = ["InputError", "ModelError", "Orderer", "Ordering", "PassageOrderingError", "metric_path", "prepare"]
 
-# Names load on first use, so that the command line starts without torch.
-_HOMES = {
-    "InputError": "modeling_bart_pointer.errors",
-    "ModelError": "modeling_bart_pointer.errors",
-    "Orderer": "passage_ordering.orderer",
-    "Ordering": "modeling_bart_pointer.result",
-    "PassageOrderingError": "modeling_bart_pointer.errors",
-}
+# These load on first use, so that the command line starts without torch.
+_HOMES = {"Orderer": ".orderer", "prepare": ".preparation"}
 
 # A wheel holds `metrics` and `dataset_scripts` inside this package; a checkout has them beside it.
 if not Path(__path__[0], "metrics").is_dir():
     __path__.append(str(Path(__path__[0]).parent))
 
 
+def metric_path(name: str) -> str:
+    """The folder of the metric `kendall_tau` or `pmr`, for `evaluate.load`, wherever the package is installed."""
+    if name not in ("kendall_tau", "pmr"):
+        raise InputError(f"There is no metric {name!r}. Use 'kendall_tau' or 'pmr'.")
+    return str(Path(__path__[-1], "metrics", name))
+
+
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_HOMES[name], __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -52,7 +52,9 @@ class Adapter:
         """The base model with the adapter's heads. The LoRA matrices are not applied."""
         model = start_from(self.base, **self.config, **hub)
         if digest(model) != self.base_digest:
-            raise ModelError(f"'{self.base}' no longer holds the weights that this adapter was trained on. Restore them.")
+            raise ModelError(
+                f"'{self.base}' no longer holds the weights that this adapter was trained on. Restore them."
+            )
         heads = {name: tensor for name, tensor in self.tensors.items() if not name.endswith((DOWN, UP))}
         wanted = {name: weight.shape for name, weight in model.named_parameters() if not name.startswith("model.")}
         if {name: tensor.shape for name, tensor in heads.items()} != wanted:

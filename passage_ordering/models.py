@@ -13,7 +13,7 @@ from modeling_bart_pointer.card import write_card
 from modeling_bart_pointer.loading import quietly, read_tokenizer, reading
 
 from .adapter import Adapter, is_adapter
-from .atomic import check_vacant, new_folder
+from .atomic import new_folder
 
 DEFAULT_MODEL = Path(__file__).with_name("default_model")
 NOTES = "notes.md"
@@ -59,9 +59,8 @@ def save_model(model: BartForPassageOrdering, tokenizer: Any, folder: Path, note
     write_card(folder, model.config, notes)
 
 
-def export(folder: Path, name: str | None = None) -> None:
-    """Write a model, the default unless named, as a new, self-contained folder."""
-    check_vacant(folder)
+def export_model(folder: Path, name: str | None = None) -> None:
+    """Write a model, the default unless named, as a self-contained folder."""
     model, tokenizer = load_model(name)
     notes = Path(locate(name), NOTES)
     with new_folder(folder) as scratch:

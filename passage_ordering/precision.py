@@ -17,7 +17,9 @@ def choose_device(device: str | int | torch.device | None) -> torch.device:
     try:
         return torch.empty(0, device=device).device
     except (RuntimeError, AssertionError, TypeError, ImportError) as error:
-        raise InputError(f"Cannot use device {device!r} ({first_line(error)}). Try 'cpu', or 'cuda' with a GPU.") from error
+        raise InputError(
+            f"Cannot use device {device!r} ({first_line(error)}). Try 'cpu', or 'cuda' with a GPU."
+        ) from error
 
 
 def gains_from_bf16(device: torch.device) -> bool:

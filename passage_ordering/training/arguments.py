@@ -19,7 +19,9 @@ ARCHITECTURE = ("pointer_type", "decoder_input", "decoder_layers")
 MODEL_KEYS = (*ARCHITECTURE, "max_passage_tokens", "min_passage_tokens", "beam_size", "pairwise_weight")
 
 
-def flag(default: Any, text: str, *, choices: Sequence[str] | None = None, least: float = 1, most: float = math.inf) -> Any:
+def flag(
+    default: Any, text: str, *, choices: Sequence[str] | None = None, least: float = 1, most: float = math.inf
+) -> Any:
     return field(default=default, metadata={"help": text, "choices": choices, "range": (least, most)})
 
 
@@ -63,7 +65,9 @@ class Arguments:
 
     eval_steps: int | None = flag(None, "validate this often, and at the end; default: every epoch")
     max_eval_samples: int | None = flag(None, "validate on at most this many documents of each dataset")
-    metric_for_best_model: str = flag("kendall_tau", "picks the weights to keep", choices=("kendall_tau", "pmr", "loss"))
+    metric_for_best_model: str = flag(
+        "kendall_tau", "picks the weights to keep", choices=("kendall_tau", "pmr", "loss")
+    )
     early_stopping_patience: int | None = flag(None, "stop after this many validations with no gain")
     checkpointing_steps: int = flag(200, "write a checkpoint this often")
     resume_from_checkpoint: str | None = flag(None, "a checkpoint's folder; default: the latest in --output_dir")
@@ -97,9 +101,11 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser("train.py", description="Train a passage orderer.", argument_default=argparse.SUPPRESS, allow_abbrev=False)
-    parser.add_argument("config_file", nargs="?", help="a YAML file that sets any of the flags, as in configs/")
-    parser.add_argument("--config", help="the same, as a flag")
+    parser = _Parser(
+        "train.py", description="Train a passage orderer.", argument_default=argparse.SUPPRESS, allow_abbrev=False
+    )
+    parser.add_argument("config_files", nargs="*", help="YAML files that set any of the flags; a later one wins")
+    parser.add_argument("--config", action="append", help="the same, as a flag")
     for spec in fields(Arguments):
         kind: Any = typing.get_args(spec.type)[0] if isinstance(spec.type, types.UnionType) else spec.type
         many = typing.get_origin(kind) is list
@@ -113,8 +119,8 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _read_file(path: str) -> dict[str, Any]:
-    """The file's settings. They pass through the parser, so both ways get the same checks."""
+def _read_file(path: str, depth: int = 0) -> dict[str, Any]:
+    """The file's settings, over those of the file that it `extends`. They get the same checks as flags."""
     require("train", "yaml")
     import yaml
 
@@ -124,23 +130,31 @@ def _read_file(path: str) -> dict[str, Any]:
         raise InputError(f"Cannot read the config '{path}': {' '.join(str(error).split())}") from error
     if not isinstance(settings, dict):
         raise InputError(f"'{path}' must hold lines of the form `flag: value`. See configs/ for examples.")
+    inherited = {}
+    if parent := settings.pop("extends", None):
+        if depth > 10:
+            raise InputError(f"'{path}' extends itself, directly or through other files. Remove an `extends`.")
+        inherited = _read_file(str(Path(path).parent / str(parent)), depth + 1)
     names = [spec.name for spec in fields(Arguments)]
     words = []
     for key, value in settings.items():
         if key not in names:
             close = difflib.get_close_matches(str(key), names, n=1)
             raise InputError(f"{path}: {key!r} is not a setting. " + (f"Use {close[0]!r}." if close else "See --help."))
-        if value is not None:
+        if value is None:
+            inherited.pop(key, None)
+        else:
+            value = "no" if value is False else value  # YAML reads a bare `no` as false
             words += [f"--{key}", *map(str, value)] if isinstance(value, list) else [f"--{key}={value}"]
     try:
-        return vars(_parser().parse_args(words))
+        return {**inherited, **vars(_parser().parse_args(words))}
     except InputError as error:
         raise InputError(f"{path}: {first_line(error)}.") from None
 
 
 def parse_arguments(argv: Sequence[str] | None = None) -> Arguments:
     given = vars(_parser().parse_args(argv))
-    paths = [given.pop(key) for key in ("config_file", "config") if key in given]
+    paths = [*given.pop("config_files", []), *given.pop("config", [])]
     settings = {key: value for path in paths for key, value in _read_file(path).items()}
     if "dataset" in given:  # the file's weights are for the file's datasets
         settings.pop("dataset_weights", None)

@@ -66,7 +66,9 @@ class Checkpoint:
 
 def read_progress(folder: Path) -> Progress:
     if not (folder / "progress.json").is_file():
-        raise ModelError(f"'{folder}' is not a checkpoint. To train on from a finished model, use --model_name_or_path.")
+        raise ModelError(
+            f"'{folder}' is not a checkpoint. To train on from a finished model, use --model_name_or_path."
+        )
     with reading(folder, "checkpoint"):
         state = json.loads((folder / "progress.json").read_text(encoding="utf-8"))
         if (version := state.pop("format_version")) > FORMAT_VERSION:

@@ -102,7 +102,9 @@ def _checkpoint_to_resume(args: Arguments) -> Path | None:
             raise InputError(f"'{output}' holds '{found[-1].name}'. Resume from that, or give another --output_dir.")
         return named
     if not found and ((output / "config.json").exists() or (output / "README.md").exists()):
-        raise InputError(f"'{output}' holds a model or a README that training would replace. Give another --output_dir.")
+        raise InputError(
+            f"'{output}' holds a model or a README that training would replace. Give another --output_dir."
+        )
     return found[-1] if found else None
 
 

@@ -51,7 +51,9 @@ class Run:
             {"params": [weight for weight in self.weights if weight.dim() <= 1], "weight_decay": 0.0},
         ]
         self.model = accelerator.prepare(trainee.model)
-        self.optimizer = accelerator.prepare(torch.optim.AdamW(groups, fused=accelerator.device.type in ("cpu", "cuda")))
+        self.optimizer = accelerator.prepare(
+            torch.optim.AdamW(groups, fused=accelerator.device.type in ("cpu", "cuda"))
+        )
 
         settings = {key: value for key, value in asdict(args).items() if key not in FREE_ON_RESUME}
         self.progress = Progress({**settings, "num_processes": world, "train_documents": self.epoch_size})
@@ -106,7 +108,9 @@ class Run:
 
     def _finished(self) -> bool:
         patience, progress = self.args.early_stopping_patience, self.progress
-        stalled = patience is not None and progress.best is not None and len(progress.history) - progress.best > patience
+        stalled = (
+            patience is not None and progress.best is not None and len(progress.history) - progress.best > patience
+        )
         return stalled or self._share_done() >= 1
 
     def _rate(self) -> float:
@@ -153,13 +157,17 @@ class Run:
         progress.documents += round(documents)
         progress.tokens += round(tokens)
         progress.seconds += seconds
-        progress.loss = loss if progress.loss is None else progress.loss + (loss - progress.loss) / min(progress.step, 50)
+        progress.loss = (
+            loss if progress.loss is None else progress.loss + (loss - progress.loss) / min(progress.step, 50)
+        )
         if progress.step % args.logging_steps == 0:
             accelerator.log({"train_loss": loss, "learning_rate": rate}, step=progress.step)
 
     def _validate(self) -> None:
         progress, metric = self.progress, self.args.metric_for_best_model
-        figures = validate(self.accelerator, self.trainee.model, self.trainee.tokenizer, self.validation_sets, metric == "loss")
+        figures = validate(
+            self.accelerator, self.trainee.model, self.trainee.tokenizer, self.validation_sets, metric == "loss"
+        )
         progress.history.append({"step": progress.step, **figures})
         merit = [entry[f"eval_{metric}"] * (-1 if metric == "loss" else 1) for entry in progress.history]
         if progress.best is None or merit[-1] > merit[progress.best]:

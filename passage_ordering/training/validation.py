@@ -7,11 +7,12 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 
 from modeling_bart_pointer import BartForPassageOrdering, InputError
+from modeling_bart_pointer.checks import MAX_PASSAGES
 from modeling_bart_pointer.collator import Example, collate
-from modeling_bart_pointer.ordering import MAX_PASSAGES, batch_by_length, predicting, prepare
+from modeling_bart_pointer.ordering import batch_by_length, predicting, prepare
 
 from ..corpora import Corpus
-from ..measures import measure
+from ..evaluation.measures import measure
 
 FIGURES = ("kendall_tau", "pmr", "loss")
 
@@ -35,7 +36,11 @@ def _summed_loss(model: BartForPassageOrdering, tokenizer: Any, documents: list[
 
 
 def validate(
-    accelerator: Accelerator, model: BartForPassageOrdering, tokenizer: Any, sets: dict[str, list[list[str]]], loss: bool
+    accelerator: Accelerator,
+    model: BartForPassageOrdering,
+    tokenizer: Any,
+    sets: dict[str, list[list[str]]],
+    loss: bool,
 ) -> dict[str, Any]:
     """Each dataset's figures, and their plain means. The loss takes a second pass, so it is on request."""
     by_dataset = {}

@@ -1,16 +1,16 @@
 """How close one predicted order is to the true one."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from bisect import bisect
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # the same files, under the names that they have in a checkout
     from metrics.kendall_tau.tau import kendall_tau
     from metrics.pmr.match import perfect_match
 else:
-    from .metrics.kendall_tau.tau import kendall_tau
-    from .metrics.pmr.match import perfect_match
+    from ..metrics.kendall_tau.tau import kendall_tau
+    from ..metrics.pmr.match import perfect_match
 
 Order = Sequence[int]
 

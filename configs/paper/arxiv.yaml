@@ -1,0 +1,3 @@
+extends: common.yaml
+dataset: arxiv
+num_train_epochs: 4

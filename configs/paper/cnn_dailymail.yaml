@@ -1,0 +1,3 @@
+extends: common.yaml
+dataset: cnn_dailymail
+num_train_epochs: 4

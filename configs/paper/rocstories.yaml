@@ -1,0 +1,3 @@
+extends: common.yaml
+dataset: rocstories
+num_train_epochs: 4

@@ -1,0 +1,3 @@
+extends: common.yaml
+dataset: vist
+num_train_epochs: 6

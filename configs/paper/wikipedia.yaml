@@ -1,0 +1,3 @@
+extends: common.yaml
+dataset: wikipedia
+num_train_epochs: 3

@@ -1,0 +1,1 @@
+"""`datasets` builders for the five benchmarks, and for a user's own text."""

@@ -1,0 +1,1 @@
+"""`evaluate` modules, a folder each."""

@@ -1,0 +1,1 @@
+"""`passage-order`. torch is imported only once a command has found its input sound."""

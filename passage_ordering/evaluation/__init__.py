@@ -1,0 +1,1 @@
+"""What `passage-order evaluate` runs."""

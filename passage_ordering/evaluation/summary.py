@@ -1,0 +1,62 @@
+"""Means, bootstrap intervals, the breakdown by length, and paired differences."""
+
+from typing import Any
+
+import numpy as np
+
+from .measures import MEASURES, measure
+from .systems import Case, System
+
+RESAMPLES = 2000
+LENGTHS = ((1, 1), (2, 2), (3, 3), (4, 4), (5, 5), (6, 7), (8, 10), (11, 20), (21, 50), (51, None))
+
+
+def measure_all(system: System, cases: list[Case]) -> np.ndarray:
+    """(documents, measures)."""
+    return np.array(
+        [list(measure(order, case.true).values()) for order, case in zip(system.orders, cases, strict=True)]
+    )
+
+
+def estimate(values: np.ndarray) -> dict[str, Any]:
+    """Each measure's mean, with a seeded 95% percentile bootstrap interval over the documents."""
+    rng, size = np.random.default_rng(0), len(values)
+    means = [np.bincount(rng.integers(size, size=size), minlength=size) @ values / size for _ in range(RESAMPLES)]
+    intervals = np.percentile(means, [2.5, 97.5], axis=0).T
+    return {
+        "documents": size,
+        **dict(zip(MEASURES, values.mean(0).tolist(), strict=True)),
+        "intervals": dict(zip(MEASURES, intervals.tolist(), strict=True)),
+    }
+
+
+def _by_length(values: np.ndarray, cases: list[Case]) -> list[dict[str, Any]]:
+    lengths = np.array([len(case.true) for case in cases])
+    groups = []
+    for least, most in LENGTHS:
+        inside = (lengths >= least) & (lengths <= (most or np.inf))
+        if inside.any():
+            label = f"{least}+" if most is None else str(least) if least == most else f"{least}-{most}"
+            groups.append({"passages": label, **estimate(values[inside])})
+    return groups
+
+
+def summarize(systems: list[System], cases: list[Case]) -> dict[str, Any]:
+    """Each system's figures, and each later system's difference from the first on the same documents."""
+    values = [measure_all(system, cases) for system in systems]
+    return {
+        "documents": len(cases),
+        "systems": [
+            {
+                "name": system.name,
+                **estimate(own),
+                "read_in_part": system.read_in_part,
+                "by_length": _by_length(own, cases),
+            }
+            for system, own in zip(systems, values, strict=True)
+        ],
+        "differences": [
+            {"name": f"{system.name} - {systems[0].name}", **estimate(own - values[0])}
+            for system, own in zip(systems[1:], values[1:], strict=True)
+        ],
+    }

@@ -1,0 +1,78 @@
+from itertools import permutations
+from math import factorial
+
+import pytest
+import torch
+from helpers import STORY, stories
+
+from modeling_bart_pointer import ModelError
+from modeling_bart_pointer.layers import CachedDecoder
+from modeling_bart_pointer.ordering import prepare
+from modeling_bart_pointer.tokenization import pad, to_batch
+
+DOCUMENTS = [STORY[:4], STORY[3:], STORY, STORY[1:4]]
+
+
+def inputs(model, tokenizer, documents):
+    return to_batch([document.layout for document in prepare(documents, tokenizer, model.config)], model.config)
+
+
+def uncached_scores(model, tokenizer, document, orders):
+    batch = inputs(model, tokenizer, [document] * len(orders))
+    return model.score_orders(**batch, orders=torch.tensor(orders))
+
+
+@pytest.mark.parametrize("beam_size", [1, 3])
+def test_cached_scores_match_uncached_ones(model, tokenizer, beam_size):
+    batch = inputs(model, tokenizer, DOCUMENTS)
+    orders, scores = model.search(**batch, beam_size=beam_size)
+    for beam in range(min(beam_size, 2)):
+        torch.testing.assert_close(model.score_orders(**batch, orders=orders[:, beam]), scores[:, beam])
+
+
+def test_greedy_search_matches_a_plain_loop_with_no_cache(model, tokenizer):
+    batch, placed = inputs(model, tokenizer, [STORY]), []
+    while left := [i for i in range(5) if i not in placed]:
+        output = model(**batch, labels=pad([placed + left], -100))
+        gains = output.logits[0, len(placed), left]
+        if output.pair_logits is not None:
+            gains = gains + torch.nn.functional.logsigmoid(output.pair_logits[0][left][:, left]).sum(1)
+        placed.append(left[gains.argmax()])
+    assert model.search(**batch)[0][0, 0].tolist() == placed
+
+
+@pytest.mark.parametrize("beam_size", [1, 2, 7])
+def test_batched_matches_single(model, tokenizer, beam_size):
+    documents = [*stories(12), [], ["One."], STORY * 8]
+    alone = [model.order(document, tokenizer, beam_size=beam_size) for document in documents]
+    assert model.order_many(documents, tokenizer, beam_size=beam_size) == alone
+
+
+def test_a_full_beam_matches_brute_force(model, tokenizer):
+    orders, scores = model.search(**inputs(model, tokenizer, DOCUMENTS), beam_size=factorial(5))
+    for document, found, found_scores in zip(DOCUMENTS, orders, scores, strict=True):
+        every = list(permutations(range(len(document))))
+        brute = uncached_scores(model, tokenizer, document, every)
+        assert tuple(found[0, : len(document)].tolist()) == every[brute.argmax()]
+        assert sorted(map(tuple, found[: len(every), : len(document)].tolist())) == every
+        torch.testing.assert_close(found_scores[: len(every)], brute.sort(descending=True).values, atol=1e-4, rtol=0)
+        assert not found_scores[len(every) :].isfinite().any()
+
+
+def test_score_is_what_the_search_maximises(model, tokenizer):
+    best = max(permutations(STORY[:4]), key=lambda order: model.score(order, tokenizer))
+    assert model.order(STORY[:4], tokenizer, beam_size=24).passages == list(best)
+
+
+@pytest.mark.parametrize("beam_size", [1, 4])
+def test_one_decoder_pass_a_passage(model, tokenizer, monkeypatch, beam_size):
+    calls, run = [], CachedDecoder.__call__
+    monkeypatch.setattr(CachedDecoder, "__call__", lambda *args: calls.append(1) or run(*args))
+    model.order(STORY, tokenizer, beam_size=beam_size)
+    assert len(calls) == len(STORY) - 1
+
+
+def test_weights_that_are_not_numbers_give_an_error_and_no_order(model, tokenizer, monkeypatch):
+    monkeypatch.setattr(model.pointer, "scale", float("nan"))
+    with pytest.raises(ModelError, match="not numbers"):
+        model.order(STORY, tokenizer)
