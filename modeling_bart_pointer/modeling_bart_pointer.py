@@ -54,7 +54,7 @@ class BartForPassageOrdering(PreTrainedModel):
     config: BartPointerConfig
     config_class = BartPointerConfig
     base_model_prefix = "model"
-    _auto_class = "AutoModel"
+    _auto_class: Any = "AutoModel"
     _supports_sdpa = True
 
     def __init__(self, config: BartPointerConfig) -> None:

@@ -16,8 +16,9 @@ class PassageOrderingPipeline(Pipeline):
     A list of such lists returns a list of dicts. `beam_size` is passed to the search.
     """
 
-    _load_tokenizer = True
-    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+    _load_tokenizer: Any = True
+    _load_processor: Any = False
+    _load_image_processor = _load_video_processor = _load_feature_extractor = _load_processor
 
     def __call__(self, inputs: Any, *args: Any, num_workers: Any = None, batch_size: Any = None, **kwargs: Any) -> Any:
         # The base class would take each passage for an example of its own. Batching is by length,
