@@ -12,7 +12,7 @@ import torch
 
 from .checks import check_count
 from .result import Ordering
-from .tokenization import Layout, invert, lay_out, to_batch, tokenize
+from .tokenization import Layout, invert, lay_out, normalize, to_batch, tokenize
 
 CPU_BATCH_TOKENS = 2048
 GPU_BATCH_TOKENS = 16384
@@ -41,8 +41,8 @@ class Document:
         return Ordering(indices=[places[text].pop() for text in texts], passages=texts, truncated=truncated)
 
 
-def _digest(passage: str) -> bytes:
-    return hashlib.sha256(passage.encode(errors="surrogatepass")).digest()
+def _sort_key(passage: str) -> tuple[bytes, str]:
+    return hashlib.sha256(normalize(passage).encode()).digest(), passage
 
 
 def prepare(documents: Sequence[list[str]], tokenizer: Any, config: Any) -> list[Document]:
@@ -55,7 +55,7 @@ def prepare(documents: Sequence[list[str]], tokenizer: Any, config: Any) -> list
     prepared = []
     for passages in documents:
         tokens = list(islice(tokenized, len(passages)))
-        shown = sorted(range(len(passages)), key=list(map(_digest, passages)).__getitem__)
+        shown = sorted(range(len(passages)), key=list(map(_sort_key, passages)).__getitem__)
         prepared.append(Document(passages, shown, lay_out([tokens[i] for i in shown], config)))
     return prepared
 

@@ -24,12 +24,16 @@ class Layout:
     truncated: list[int]  # the passages that are here only in part
 
 
+def normalize(passage: str) -> str:
+    """The text as the model reads it: single spaces, and no lone surrogates, which cannot be tokenised."""
+    return " ".join(passage.encode(errors="replace").decode().split())
+
+
 def tokenize(passages: Sequence[str], tokenizer: Any, limit: int) -> list[tuple[list[int], bool]]:
     """Each passage's first `limit` tokens, and whether there was more. A literal `</s>` stays text."""
     if not passages:
         return []
-    # Lone surrogates cannot be tokenised. The leading space spells words as they are in running text.
-    texts = [" " + " ".join(passage.encode(errors="replace").decode().split()) for passage in passages]
+    texts = [" " + normalize(passage) for passage in passages]  # the space spells a first word like any other
     reach = limit * CHARACTERS_A_TOKEN
     rows = tokenizer(
         [text[:reach] for text in texts], add_special_tokens=False, split_special_tokens=True, verbose=False

@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
-from torch import Tensor
+from torch import Tensor, nn
 
 from modeling_bart_pointer import BartForPassageOrdering, ModelError
 from modeling_bart_pointer.loading import read_config, reading
@@ -55,20 +55,27 @@ class Adapter:
             raise ModelError(
                 f"'{self.base}' no longer holds the weights that this adapter was trained on. Restore them."
             )
-        heads = {name: tensor for name, tensor in self.tensors.items() if not name.endswith((DOWN, UP))}
-        wanted = {name: weight.shape for name, weight in model.named_parameters() if not name.startswith("model.")}
-        if {name: tensor.shape for name, tensor in heads.items()} != wanted:
-            raise ModelError("The adapter's heads do not match its settings. It is damaged: copy or install it again.")
-        model.load_state_dict(heads, strict=False)
+        heads = {name: weight.shape for name, weight in model.named_parameters() if not name.startswith("model.")}
+        shapes: dict[str, tuple[int, ...]] = dict(heads)
+        for name, layer in bart_linears(model).items():
+            shapes[name + DOWN], shapes[name + UP] = (self.rank, layer.in_features), (layer.out_features, self.rank)
+        if {name: tensor.shape for name, tensor in self.tensors.items()} != shapes:
+            raise ModelError(
+                "The adapter's weights do not match its settings. It is damaged: copy or install it again."
+            )
+        model.load_state_dict({name: self.tensors[name] for name in heads}, strict=False)
         return model
 
     @torch.no_grad()
     def merge_into(self, model: BartForPassageOrdering) -> BartForPassageOrdering:
-        for name, down in self.tensors.items():
-            if name.endswith(DOWN):
-                layer = name.removesuffix(DOWN)
-                model.get_parameter(f"{layer}.weight").addmm_(self.tensors[layer + UP], down)
+        for name, layer in bart_linears(model).items():
+            layer.weight.addmm_(self.tensors[name + UP], self.tensors[name + DOWN])
         return model
+
+
+def bart_linears(model: BartForPassageOrdering) -> dict[str, nn.Linear]:
+    """BART's linear layers, by their names in `model`."""
+    return {name: layer for name, layer in model.model.named_modules(prefix="model") if isinstance(layer, nn.Linear)}
 
 
 def is_adapter(name: str | Path) -> bool:

@@ -36,6 +36,10 @@ def remove_folder(folder: Path) -> None:
 def new_folder(folder: Path) -> Iterator[Path]:
     """A scratch folder that takes `folder`'s place, and replaces what is there, if the block succeeds."""
     folder = folder.resolve()
+    if folder == Path.cwd() or folder.is_mount():
+        raise InputError(
+            f"'{folder}' is the current folder or a mount point, so it cannot be replaced. Name one in it."
+        )
     scratch = _beside(folder)
     scratch.mkdir()
     try:

@@ -10,7 +10,7 @@ import torch
 
 from modeling_bart_pointer import BartForPassageOrdering, InputError, ModelError
 from modeling_bart_pointer.card import write_card
-from modeling_bart_pointer.loading import quietly, read_tokenizer, reading
+from modeling_bart_pointer.loading import quietly, read_tokenizer
 
 from .adapter import Adapter, is_adapter
 from .atomic import new_folder
@@ -47,8 +47,7 @@ def load_model(name: str | os.PathLike[str] | None) -> tuple[BartForPassageOrder
         return BartForPassageOrdering.from_pretrained(name, dtype=torch.float32), read_tokenizer(name)
     adapter = Adapter.read(Path(name))
     model, tokenizer = _cache_first(lambda **hub: (adapter.load_base(**hub), read_tokenizer(adapter.base, **hub)))
-    with reading(name, "adapter"):
-        return adapter.merge_into(model), tokenizer
+    return adapter.merge_into(model), tokenizer
 
 
 def save_model(model: BartForPassageOrdering, tokenizer: Any, folder: Path, notes: str | None = None) -> None:

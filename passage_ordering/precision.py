@@ -8,6 +8,8 @@ from torch import Tensor, nn
 from modeling_bart_pointer import BartForPassageOrdering, InputError
 from modeling_bart_pointer.errors import first_line
 
+from .adapter import bart_linears
+
 PRECISIONS = ("auto", "fp32", "bf16", "int8")
 
 
@@ -71,6 +73,5 @@ def apply_precision(model: BartForPassageOrdering, precision: str, device: torch
     module: Any = model
     module.to(device=device, dtype=torch.bfloat16 if precision == "bf16" else torch.float32)
     if precision == "int8":
-        for name, layer in list(model.model.named_modules()):
-            if isinstance(layer, nn.Linear):
-                model.model.set_submodule(name, Int8Linear(layer))
+        for name, layer in bart_linears(model).items():
+            model.set_submodule(name, Int8Linear(layer))

@@ -47,6 +47,11 @@ def test_the_model_is_never_shown_the_callers_order(model, tokenizer):
     assert forwards.layout == backwards.layout
 
 
+def test_spacing_makes_no_difference_and_is_kept(model, tokenizer):
+    spaced = [f"\t{passage.replace(' ', '  ')} " for passage in STORY]
+    assert model.order(spaced, tokenizer).passages == [spaced[i] for i in model.order(STORY, tokenizer).indices]
+
+
 def test_a_passage_read_in_part_is_named(model, tokenizer):
     assert model.order(STORY, tokenizer).truncated == []
     assert model.order(AWKWARD["9,000 words"], tokenizer).truncated == [1]

@@ -1,6 +1,7 @@
 """The program, and the one place where errors become a message and an exit code."""
 
 import io
+import signal
 import sys
 from typing import Annotated
 
@@ -34,6 +35,7 @@ def _program(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # any script can be printed, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that scratch files are removed
     try:
         app(prog_name="passage-order")
     except (PassageOrderingError, OSError) as error:

@@ -22,6 +22,7 @@ from .checkpoints import find_checkpoints, remove_leftovers
 from .loop import Run
 
 RESULTS = "all_results.json"
+MODEL_FILES = ("config.json", "README.md", "*.py", "*.safetensors", "tokenizer*.json", "adapter")
 
 
 def train(args: Arguments) -> dict[str, Any]:
@@ -96,15 +97,13 @@ def _checkpoint_to_resume(args: Arguments) -> Path | None:
     if output.is_file():
         raise InputError(f"'{output}' is a file. Give a folder as --output_dir.")
     found = find_checkpoints(output)
+    if not found and any(path for name in MODEL_FILES for path in output.glob(name)):
+        raise InputError(f"'{output}' holds files that the trained model would replace. Give another --output_dir.")
     if args.resume_from_checkpoint not in (None, "latest"):
         named = Path(str(args.resume_from_checkpoint))
         if found and named.resolve() != found[-1].resolve():
             raise InputError(f"'{output}' holds '{found[-1].name}'. Resume from that, or give another --output_dir.")
         return named
-    if not found and ((output / "config.json").exists() or (output / "README.md").exists()):
-        raise InputError(
-            f"'{output}' holds a model or a README that training would replace. Give another --output_dir."
-        )
     return found[-1] if found else None
 
 

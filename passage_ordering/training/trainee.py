@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from modeling_bart_pointer import BartForPassageOrdering, InputError
 from modeling_bart_pointer.loading import read_config, read_tokenizer
 
-from ..adapter import DOWN, Adapter, digest, is_adapter, start_from
+from ..adapter import DOWN, Adapter, bart_linears, digest, is_adapter, start_from
 from ..extras import require
 from ..models import locate, save_model
 from .arguments import ARCHITECTURE, MODEL_KEYS, Arguments
@@ -93,5 +93,5 @@ def _add_lora(model: BartForPassageOrdering, rank: int) -> None:
     require("train", "peft")
     from peft import LoraConfig, inject_adapter_in_model
 
-    layers = [name for name, layer in model.model.named_modules() if isinstance(layer, nn.Linear)]
+    layers = [name.removeprefix("model.") for name in bart_linears(model)]
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=layers), model.model)
