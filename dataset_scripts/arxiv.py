@@ -48,6 +48,6 @@ def _read_blocks(member: Member) -> Iterator[Item]:
         if filled:
             numbers, lines = zip(*group, strict=True)
             if len(lines) < 3:
-                yield Broken(f"{member.name}, line {numbers[0]}", "a block needs an id, categories and a sentence")
+                yield Broken(f"{member.name}, line {numbers[0]}: a block needs an id, categories and a sentence")
             else:
                 yield Document(lines[0].strip(), [line.strip() for line in lines[2:]], split)

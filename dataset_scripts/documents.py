@@ -25,8 +25,7 @@ class Dropped:
 class Broken:
     """A record that cannot be read."""
 
-    where: str
-    cause: str
+    message: str  # where it stands, then the cause
 
 
 @dataclass

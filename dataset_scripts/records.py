@@ -68,7 +68,7 @@ def convert_rows(rows: Rows, convert: Callable[[Record], Item]) -> Iterator[Item
                 raise SourceError("a record must be a JSON object")
             yield convert(Record({_plain(key): value for key, value in row.items()}))
         except SourceError as error:
-            yield Broken(where, str(error))
+            yield Broken(f"{where}: {error}")
 
 
 def read_json(lines: Iterator[tuple[int, str]], name: str) -> Any:

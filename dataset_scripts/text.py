@@ -55,7 +55,7 @@ class Text(OrderingBuilder):
             try:
                 text = "\n".join(line for _, line in member.lines())
             except SourceError as error:
-                yield Broken(*str(error).rstrip(".").rsplit(": ", 1))
+                yield Broken(str(error).rstrip("."))
             else:
                 yield at_least_two(Document(member.name, self._cut(text)))
         else:

@@ -35,7 +35,7 @@ class Vist(OrderingBuilder):
                 stories[sentence[0]].append(sentence[1:])
             else:
                 cause = "it needs a story_id, a worker_arranged_photo_order and an original_text"
-                yield Broken(f"{member.name}, annotation {number}", cause)
+                yield Broken(f"{member.name}, annotation {number}: {cause}")
         for story_id, story in stories.items():
             story.sort()
             if len(story) == len(dict(story)) == STORY_LENGTH and all(text for _, text in story):

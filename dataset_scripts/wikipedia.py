@@ -93,7 +93,7 @@ def _read_extractor(lines: Iterator[tuple[int, str]], name: str) -> Iterator[Ite
     for number, line in chain(lines, [(0, '<doc id=""')]):  # the last one shows up an unclosed document
         if tag := DOC_TAG.match(line):
             if opened:
-                yield Broken(f"{name}, line {opened[0]}", "this <doc> is never closed")
+                yield Broken(f"{name}, line {opened[0]}: this <doc> is never closed")
             opened, body = (number, tag[1]), []
         elif line.strip() == "</doc>" and opened:
             yield _introduction(opened[1], body[1:], "")
@@ -101,7 +101,7 @@ def _read_extractor(lines: Iterator[tuple[int, str]], name: str) -> Iterator[Ite
         elif opened:
             body.append(line)
         elif line.strip():
-            yield Broken(f"{name}, line {number}", "this text is outside any <doc>")
+            yield Broken(f"{name}, line {number}: this text is outside any <doc>")
 
 
 def _with_gaps(lines: Iterable[str]) -> Iterator[tuple[str, int]]:

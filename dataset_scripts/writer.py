@@ -86,7 +86,7 @@ def write_splits(items: Iterable[Item], folder: Path, skip_broken: bool) -> Repo
                 continue
             key = json.dumps([item.id, item.passages], ensure_ascii=False)
             if not key.isascii() and key != key.encode(errors="replace").decode():
-                _note(report, Broken(f"document {item.id!r}", "the text is not valid Unicode"), skip_broken)
+                _note(report, Broken(f"document {item.id!r}: the text is not valid Unicode"), skip_broken)
             elif (digest := stable_hash(key)) in seen:
                 report.dropped["the same id and text as an earlier record"] += 1
             else:
@@ -113,6 +113,6 @@ def _note(report: Report, item: Dropped | Broken | Ignored, skip_broken: bool) -
     elif skip_broken:
         report.dropped["broken record"] += 1
         if len(report.broken) < MOST_NAMED:
-            report.broken.append(f"{item.where}: {item.cause}")
+            report.broken.append(item.message)
     else:
-        raise SourceError(f"{item.where}: {item.cause}. Mend it, or leave such records out with --skip-broken.")
+        raise SourceError(f"{item.message}. Mend it, or leave such records out with --skip-broken.")

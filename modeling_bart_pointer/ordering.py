@@ -1,7 +1,6 @@
 """From lists of strings to results. `model.order`, the pipeline and the toolkit all come here."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Any
 import torch
 
 from .checks import check_count
-from .result import Ordering
+from .result import Ordering, indices_in
 from .tokenization import Layout, invert, lay_out, normalize, to_batch, tokenize
 
 CPU_BATCH_TOKENS = 2048
@@ -33,12 +32,9 @@ class Document:
 
     def result(self, order: Sequence[int]) -> Ordering:
         """Translate the model's order. Identical passages keep the order that they came in."""
-        places = defaultdict(list)
-        for index in reversed(range(len(self.passages))):
-            places[self.passages[index]].append(index)
         texts = [self.passages[self.shown[k]] for k in order]
         truncated = sorted(self.shown[k] for k in self.layout.truncated)
-        return Ordering(indices=[places[text].pop() for text in texts], passages=texts, truncated=truncated)
+        return Ordering(indices=indices_in(self.passages, texts), passages=texts, truncated=truncated)
 
 
 def _sort_key(passage: str) -> tuple[bytes, str]:

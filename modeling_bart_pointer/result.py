@@ -1,5 +1,7 @@
 """What ordering a document returns."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 
@@ -16,3 +18,11 @@ class Ordering:
     indices: list[int]
     passages: list[str]
     truncated: list[int] = field(default_factory=list)
+
+
+def indices_in(original: Sequence[str], reordered: Sequence[str]) -> list[int]:
+    """Where each of `reordered` stands in `original`. Identical passages pair up in order."""
+    places = defaultdict(list)
+    for index in reversed(range(len(original))):
+        places[original[index]].append(index)
+    return [places[passage].pop() for passage in reordered]

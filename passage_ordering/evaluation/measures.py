@@ -1,9 +1,10 @@
 """How close one predicted order is to the true one."""
 
 from bisect import bisect
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
+
+from modeling_bart_pointer.result import indices_in
 
 if TYPE_CHECKING:  # the same files, under the names that they have in a checkout
     from metrics.kendall_tau.tau import kendall_tau
@@ -41,8 +42,5 @@ MEASURES: dict[str, Callable[[Order, Order], float]] = {
 
 def measure(predicted: Sequence[str], true: Sequence[str]) -> dict[str, float]:
     """Every measure for one document. Identical passages are interchangeable: they pair up in order."""
-    places = defaultdict(list)
-    for position in reversed(range(len(true))):
-        places[true[position]].append(position)
-    prediction = [places[passage].pop() for passage in predicted]
+    prediction = indices_in(true, predicted)
     return {name: function(prediction, range(len(true))) for name, function in MEASURES.items()}

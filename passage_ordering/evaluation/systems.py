@@ -50,7 +50,8 @@ def load_cases(dataset: str, split: str, column: str | None = None, max_samples:
         raise InputError(f"'{dataset}' has no {split} documents. Name another split with --split.")
     corpus, cases = whole.sample(max_samples), []
     for index, row in enumerate(corpus.picked):
-        record, true, where = corpus.record(index), corpus.passages(index), f"{dataset}, row {row + 1}"
+        record, where = corpus.record(index), f"{dataset}, row {row + 1}"
+        true = passages_of(record, where, column)
         fields = record if isinstance(record, dict) else {}
         given = passages_of(record, where, "shuffled") if "shuffled" in fields else true
         if not true or Counter(given) != Counter(true):
