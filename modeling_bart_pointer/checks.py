@@ -8,8 +8,7 @@ from .errors import InputError
 MAX_PASSAGES = 1000
 
 
-def check_passages(passages: Any, name: str = "passages") -> list[str]:
-    """The passages as a list, or an error that says what is wrong with them."""
+def check_series(passages: Any, name: str = "passages") -> list[Any]:
     if isinstance(passages, str | bytes):
         raise InputError(
             f"{name} must be a list of strings, not one string. Split it first, as in text.splitlines(), "
@@ -17,18 +16,28 @@ def check_passages(passages: Any, name: str = "passages") -> list[str]:
         )
     if isinstance(passages, Mapping | Set) or not isinstance(passages, Iterable):
         raise InputError(f"{name} must be a list of strings, not {type(passages).__name__}.")
-    passages = list(passages)
+    return list(passages)
+
+
+def check_passages(passages: Any, name: str = "passages") -> list[str]:
+    """The passages as a list, or an error that says what is wrong with them."""
+    passages = check_series(passages, name)
     for index, passage in enumerate(passages):
         if not isinstance(passage, str):
             raise InputError(f"{name}[{index}] is {type(passage).__name__}, but each passage must be a string.")
     return passages
 
 
+def check_length(passages: list[Any], name: str = "passages") -> list[Any]:
+    if len(passages) > MAX_PASSAGES:
+        raise InputError(
+            f"{name} has {len(passages):,} passages, and the limit is {MAX_PASSAGES:,}. Order it in parts."
+        )
+    return passages
+
+
 def check_document(passages: Any, name: str = "passages") -> list[str]:
-    checked = check_passages(passages, name)
-    if len(checked) > MAX_PASSAGES:
-        raise InputError(f"{name} has {len(checked):,} passages, and the limit is {MAX_PASSAGES:,}. Order it in parts.")
-    return checked
+    return check_length(check_passages(passages, name), name)
 
 
 def check_documents(documents: Any) -> list[list[str]]:
@@ -37,6 +46,6 @@ def check_documents(documents: Any) -> list[list[str]]:
     return [check_document(passages, f"documents[{index}]") for index, passages in enumerate(documents)]
 
 
-def check_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, int) or value < 1:
-        raise InputError(f"{name} is {value!r}. Use a whole number of 1 or more.")
+def check_count(name: str, value: object, least: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < least:
+        raise InputError(f"{name} is {value!r}. Use a whole number of {least} or more.")

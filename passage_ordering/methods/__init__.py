@@ -1,0 +1,1 @@
+"""Ways to order passages, each behind the one protocol in `protocol.py`."""
