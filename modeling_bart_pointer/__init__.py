@@ -8,12 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError, ModelError, PassageOrderingError
-from .result import Ordering
+from .result import Alternative, Ordering
 
 if TYPE_CHECKING:
     from .exports import BartForPassageOrdering, BartPointerConfig, PassageOrderingCollator, PassageOrderingOutput
 
 __all__ = [
+    "Alternative",
     "BartForPassageOrdering",
     "BartPointerConfig",
     "InputError",

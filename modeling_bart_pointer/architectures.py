@@ -9,7 +9,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .configuration_bart_pointer import BartPointerConfig
 from .heads import PairwiseHead
 
 
@@ -20,8 +19,10 @@ class Encoded:
     vectors: Tensor  # (B, C, D)
     classes: Tensor  # (B, C): True for passages and, where there is one, the end marker after them
     counts: Tensor  # (B,): passages
+    longest: int  # the most passages in a document
     pair_logits: Tensor | None = None  # (B, N, N): i precedes j
     spans: tuple[Tensor, Tensor, Tensor] | None = None  # packed tokens; each class's start and length in them
+    widest: int = 1  # the most decoder inputs that a passage takes
 
     @property
     def passages(self) -> Tensor:
@@ -39,7 +40,7 @@ class Chunk:
 
     embeddings: Tensor  # (R, L, D)
     mask: Tensor  # (R, L)
-    ends: Tensor  # (R, S): the columns whose states point at the next passage
+    ends: Tensor | None = None  # (R, S): the columns whose states point at the next passage; default: all
 
 
 def _sizes(slots: Tensor, shape: tuple[int, int]) -> Tensor:
@@ -50,7 +51,7 @@ def _sizes(slots: Tensor, shape: tuple[int, int]) -> Tensor:
 class PassageInput(nn.Module):
     """A passage is the normalised mean of its tokens' states, and the decoder is fed that vector."""
 
-    def __init__(self, config: BartPointerConfig) -> None:
+    def __init__(self, config: Any) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(config.hidden_size)
         self.start = nn.Parameter(torch.zeros(config.hidden_size))
@@ -63,7 +64,7 @@ class PassageInput(nn.Module):
         sums = torch.zeros(sizes.numel(), states.size(1), device=states.device)
         sums = sums.index_add(0, slots[inside], states[inside].float()).unflatten(0, shape)
         vectors = self.norm((sums / sizes.clamp(min=1)[..., None]).to(self.norm.weight.dtype))
-        return Encoded(vectors, sizes > 0, (sizes > 0).sum(1), pair_logits=self.pairwise(vectors))
+        return Encoded(vectors, sizes > 0, (sizes > 0).sum(1), shape[1], pair_logits=self.pairwise(vectors))
 
     def chunk(self, embed: Any, encoded: Encoded, placed: Tensor, opening: bool) -> Chunk:
         """The input for the passages `placed` (R, S; negative for none), after the opening if asked."""
@@ -71,7 +72,7 @@ class PassageInput(nn.Module):
         if opening:
             embeddings = torch.cat([self.start.expand(len(placed), 1, -1), embeddings], dim=1)
             mask = nn.functional.pad(mask, (1, 0), value=True)
-        return Chunk(embeddings, mask, torch.arange(mask.size(1), device=mask.device).expand_as(mask))
+        return Chunk(embeddings, mask)
 
 
 class TokenInput(nn.Module):
@@ -80,7 +81,8 @@ class TokenInput(nn.Module):
     def pool(self, states: Tensor, tokens: Tensor, slots: Tensor, shape: tuple[int, int]) -> Encoded:
         sizes = _sizes(slots, shape)
         ends = sizes.flatten().cumsum(0).view(shape)
-        return Encoded(states[ends - 1], sizes > 0, (sizes > 0).sum(1) - 1, spans=(tokens, ends - sizes, sizes))
+        counts, spans = (sizes > 0).sum(1) - 1, (tokens, ends - sizes, sizes)
+        return Encoded(states[ends - 1], sizes > 0, counts, shape[1] - 1, spans=spans, widest=int(sizes.max()))
 
     def chunk(self, embed: Any, encoded: Encoded, placed: Tensor, opening: bool) -> Chunk:
         assert encoded.spans is not None
@@ -91,7 +93,9 @@ class TokenInput(nn.Module):
         starts = starts[documents, placed.clamp(min=0)]
         sizes = sizes[documents, placed.clamp(min=0)] * (placed >= 0)
         ends = sizes.cumsum(1)
-        columns = torch.arange(max(1, int(ends.max())), device=placed.device).repeat(len(placed), 1)
+        # Within a search, a GPU pads to the longest passage rather than wait to learn the length.
+        length = encoded.widest if placed.size(1) == 1 and not placed.is_cpu else max(1, int(ends.max()))
+        columns = torch.arange(length, device=placed.device).repeat(len(placed), 1)
         step = torch.searchsorted(ends, columns, right=True).clamp(max=placed.size(1) - 1)
         mask = columns < ends[:, -1:]
         source = (starts - (ends - sizes)).gather(1, step) + columns

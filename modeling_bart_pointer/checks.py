@@ -1,11 +1,14 @@
 """Checks on what callers pass. They need no torch, so a command can run them first."""
 
+import operator
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from .errors import InputError
 
 MAX_PASSAGES = 1000
+MAX_ALTERNATIVES = 100
+MAX_VOTES = 32
 
 
 def check_series(passages: Any, name: str = "passages") -> list[Any]:
@@ -40,12 +43,25 @@ def check_document(passages: Any, name: str = "passages") -> list[str]:
     return check_length(check_passages(passages, name), name)
 
 
-def check_documents(documents: Any) -> list[list[str]]:
-    if isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable):
-        raise InputError(f"documents must be a list of lists of strings, not {type(documents).__name__}.")
-    return [check_document(passages, f"documents[{index}]") for index, passages in enumerate(documents)]
+def check_orders(orders: Any, size: int) -> list[list[int]]:
+    try:
+        checked = [[operator.index(position) for position in order] for order in orders]
+    except TypeError:
+        raise InputError("orders must be a list of lists of positions, as in [[0, 1, 2], [2, 0, 1]].") from None
+    for number, order in enumerate(checked):
+        if sorted(order) != list(range(size)):
+            raise InputError(f"orders[{number}] must hold each number from 0 to {size - 1} once.")
+    return checked
 
 
-def check_count(name: str, value: object, least: int = 1) -> None:
-    if isinstance(value, bool) or not isinstance(value, int) or value < least:
-        raise InputError(f"{name} is {value!r}. Use a whole number of {least} or more.")
+def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= (value if most is None else most):
+        bounds = f"from {least} to {most}" if most else f"of {least} or more"
+        raise InputError(f"{name} is {value!r}. Use a whole number {bounds}.")
+
+
+def check_search(beam_size: object = None, alternatives: object = 0, votes: object = 1) -> None:
+    if beam_size is not None:
+        check_count("beam_size", beam_size)
+    check_count("alternatives", alternatives, 0, MAX_ALTERNATIVES)
+    check_count("votes", votes, 1, MAX_VOTES)

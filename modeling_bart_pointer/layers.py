@@ -35,6 +35,13 @@ def _heads(attention: Any, states: Tensor) -> Tensor:
     return states.unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
 
 
+def _project(attention: Any, states: Tensor) -> tuple[Tensor, ...]:
+    """Queries, keys and values, from one product if the three layers have been joined."""
+    if hasattr(attention, "qkv_proj"):
+        return attention.qkv_proj(states).chunk(3, -1)
+    return attention.q_proj(states), attention.k_proj(states), attention.v_proj(states)
+
+
 def _attend(attention: Any, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None = None) -> Tensor:
     """Attention over tensors that are split into heads; returns (R, L, D)."""
     dropout = attention.dropout if attention.training else 0.0
@@ -42,11 +49,13 @@ def _attend(attention: Any, query: Tensor, key: Tensor, value: Tensor, mask: Ten
 
 
 def _residual(layer: Any, norm: Any, states: Tensor, update: Tensor) -> Tensor:
-    return norm(states + F.dropout(update, layer.dropout, layer.training))
+    return norm(states + (F.dropout(update, layer.dropout) if layer.training else update))
 
 
 def _feed_forward(layer: Any, states: Tensor) -> Tensor:
-    hidden = F.dropout(layer.activation_fn(layer.fc1(states)), layer.activation_dropout, layer.training)
+    hidden = layer.activation_fn(layer.fc1(states))
+    if layer.training:
+        hidden = F.dropout(hidden, layer.activation_dropout)
     return _residual(layer, layer.final_layer_norm, states, layer.fc2(hidden))
 
 
@@ -55,7 +64,7 @@ def _embed(stack: Any, embeddings: Tensor, positions: Tensor) -> Tensor:
     table = stack.embed_positions
     rows = (positions + table.offset).clamp(max=table.num_embeddings - 1)
     states = stack.layernorm_embedding(embeddings + F.embedding(rows, table.weight))
-    return F.dropout(states, stack.dropout, stack.training)
+    return F.dropout(states, stack.dropout) if stack.training else states
 
 
 def run_encoder(encoder: Any, tokens: Tensor, positions: Tensor, padded: bool | None = None) -> Tensor:
@@ -74,7 +83,7 @@ def run_encoder(encoder: Any, tokens: Tensor, positions: Tensor, padded: bool | 
     states = _embed(encoder, encoder.embed_tokens(tokens), positions)
     for layer in encoder.layers:
         attention = layer.self_attn
-        qkv = attention.q_proj(states), attention.k_proj(states), attention.v_proj(states)
+        qkv = _project(attention, states)
         if packing is None:
             windows = zip(*(_heads(attention, x[None]).split(sizes, dim=2) for x in qkv), strict=True)
             mixed = torch.cat([_attend(attention, *window)[0] for window in windows])
@@ -104,7 +113,7 @@ class CachedDecoder:
         self.decoder = decoder
         self.memory_mask = memory_mask[:, None, None]
         self.seen: Tensor | None = None  # (R, columns so far): which columns are not padding
-        packing = Packing(memory_mask)
+        packing = Packing(memory_mask, dense=not memory.is_cpu)
         packed = packing.pack(memory)
         self.caches = []
         for layer in decoder.layers:
@@ -123,7 +132,7 @@ class CachedDecoder:
     def __call__(self, embeddings: Tensor, mask: Tensor) -> Tensor:
         """States (R, L, D) for the next chunk (R, L, D); `mask` is False at its padding."""
         length = mask.size(1)
-        packing = Packing(mask, dense=length == 1)
+        packing = Packing(mask, dense=length == 1 or not mask.is_cpu)  # packing would make a GPU wait
         self.seen = mask if self.seen is None else torch.cat([self.seen, mask], dim=1)
         positions = self.seen.cumsum(1)[:, -length:] - 1
         columns = torch.arange(self.seen.size(1), device=mask.device)
@@ -132,7 +141,7 @@ class CachedDecoder:
         states = _embed(self.decoder, packing.pack(embeddings), packing.pack(positions))
         for layer, cache in zip(self.decoder.layers, self.caches, strict=True):
             own, cross = layer.self_attn, layer.encoder_attn
-            query, key, value = (_heads(own, packing.pad(f(states))) for f in (own.q_proj, own.k_proj, own.v_proj))
+            query, key, value = (_heads(own, packing.pad(x)) for x in _project(own, states))
             if cache.key is not None and cache.value is not None:
                 key, value = torch.cat([cache.key, key], dim=2), torch.cat([cache.value, value], dim=2)
             cache.key, cache.value = key, value

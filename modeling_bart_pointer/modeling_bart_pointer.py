@@ -13,18 +13,18 @@ from transformers import BartModel, PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
-from .architectures import Chunk, Encoded, PassageInput, TokenInput
+from .architectures import PassageInput, TokenInput
 from .card import write_card
-from .checks import check_document, check_documents
 from .collator import IGNORE, PassageOrderingCollator
 from .configuration_bart_pointer import BartPointerConfig
+from .document import Passage, make_document, make_documents
 from .errors import InputError, ModelError
 from .heads import HiddenLinear, Pointer
-from .layers import CachedDecoder, run_encoder
 from .loading import read_config, read_tokenizer, read_weights
+from .network import Decoding, Network
 from .ordering import order_documents, score_document
 from .result import Ordering
-from .search import beam_search, left_before_each_step, score_orders, weigh_pairs
+from .search import left_before_each_step
 
 if TYPE_CHECKING:  # Saving copies the modules that this file names; importing this one is slow.
     from .pipeline import PassageOrderingPipeline  # noqa: F401
@@ -48,7 +48,7 @@ class PassageOrderingOutput(ModelOutput):
     pair_logits: Tensor | None = None
 
 
-class BartForPassageOrdering(PreTrainedModel):
+class BartForPassageOrdering(PreTrainedModel, Network):
     """Puts passages in order by pointing at one after another."""
 
     config: BartPointerConfig
@@ -131,19 +131,38 @@ class BartForPassageOrdering(PreTrainedModel):
 
     # Text
 
-    def order(self, passages: Iterable[str], tokenizer: Any, *, beam_size: int | None = None) -> Ordering:
-        """Put one document's passages in order."""
-        return order_documents(self, [check_document(passages)], tokenizer, beam_size)[0]
+    def order(
+        self,
+        passages: Iterable[Passage],
+        tokenizer: Any,
+        *,
+        beam_size: int | None = None,
+        alternatives: int = 0,
+        votes: int = 1,
+        **constraints: Any,
+    ) -> Ordering:
+        """Put one document's passages in order. `constraints` are `first`, `last`, `before` and `keep_source_order`."""
+        document = make_document(passages, **constraints)
+        return order_documents(self, [document], tokenizer, beam_size, alternatives, votes)[0]
 
     def order_many(
-        self, documents: Iterable[Iterable[str]], tokenizer: Any, *, beam_size: int | None = None
+        self,
+        documents: Iterable[Iterable[Passage]],
+        tokenizer: Any,
+        *,
+        beam_size: int | None = None,
+        alternatives: int = 0,
+        votes: int = 1,
+        **constraints: Any,
     ) -> list[Ordering]:
         """Order each document. They are batched by length, and the results keep the caller's order."""
-        return order_documents(self, check_documents(documents), tokenizer, beam_size)
+        checked = make_documents(documents, **constraints)
+        return order_documents(self, checked, tokenizer, beam_size, alternatives, votes)
 
-    def score(self, passages: Iterable[str], tokenizer: Any) -> float:
+    def score(self, passages: Iterable[Passage], tokenizer: Any) -> float:
         """Rate the passages as they stand: at most 0, and higher for a more coherent order of them."""
-        return score_document(self, check_document(passages), tokenizer)
+        document = make_document(passages)
+        return score_document(self, document, [range(len(document.texts))], tokenizer)[0]
 
     def collator(self, tokenizer: Any, *, column: str = "passages") -> PassageOrderingCollator:
         """The `data_collator` for fine-tuning this model on documents in their true order."""
@@ -160,79 +179,23 @@ class BartForPassageOrdering(PreTrainedModel):
         labels: Tensor | None = None,
     ) -> PassageOrderingOutput:
         """Follow `labels` (B, N), the input's passages in their true order, padded with -100."""
-        encoded = self._encode(input_ids, attention_mask, passage_ids, position_ids)
+        encoded = self.encode(input_ids, attention_mask, passage_ids, position_ids)
         if labels is None:
-            return PassageOrderingOutput(logits=_Stepper(self, encoded).open(), pair_logits=encoded.pair_logits)
+            logits = Decoding(self, encoded).open(encoded.classes[:, None])
+            return PassageOrderingOutput(logits=logits, pair_logits=encoded.pair_logits)
         if encoded.pair_logits is None:  # the paper masks nothing in training, and ends on the end marker
-            logits, allowed = _Stepper(self, encoded).open(labels), encoded.classes[:, None]
+            allowed = encoded.classes[:, None]
+            logits = Decoding(self, encoded).open(allowed, labels)
             targets = nn.functional.pad(labels, (0, 1), value=IGNORE)
             targets = targets.scatter(1, encoded.counts[:, None], encoded.counts[:, None])
         else:
-            logits, targets = _Stepper(self, encoded).follow(labels), labels
+            logits, targets = Decoding(self, encoded).follow(labels), labels
             allowed = left_before_each_step(labels, encoded.passages)
         logits = logits.masked_fill(~allowed, torch.finfo(logits.dtype).min)
         loss = nn.functional.cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="sum")
         if encoded.pair_logits is not None:
             loss = loss + _pairwise_loss(encoded.pair_logits, labels)
         return PassageOrderingOutput(loss=loss / len(labels), logits=logits, pair_logits=encoded.pair_logits)
-
-    def search(self, *, beam_size: int = 1, **inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """The best orders (B, beams, N; -1 past a document's end) and their scores (B, beams)."""
-        encoded = self._encode(**inputs)
-        precedence = weigh_pairs(encoded.pair_logits, self.config.pairwise_weight)
-        orders, scores = beam_search(_Stepper(self, encoded), encoded.passages, precedence, beam_size)
-        if not scores[:, 0].isfinite().all():
-            raise ModelError("The model gave scores that are not numbers. Use fp32, or weights that are not damaged.")
-        return orders, scores
-
-    def score_orders(self, *, orders: Tensor, **inputs: Tensor) -> Tensor:
-        """The search's scores (B,) for `orders` (B, N), from one decoder pass over each whole order."""
-        encoded = self._encode(**inputs)
-        precedence = weigh_pairs(encoded.pair_logits, self.config.pairwise_weight)
-        return score_orders(_Stepper(self, encoded).follow(orders), orders, encoded.passages, precedence)
-
-    def _encode(self, input_ids: Tensor, attention_mask: Tensor, passage_ids: Tensor, position_ids: Tensor) -> Encoded:
-        real = attention_mask.bool()
-        size, classes = len(input_ids), int(passage_ids.max()) + 1
-        slots = passage_ids + classes * torch.arange(size, device=input_ids.device)[:, None]
-        tokens = input_ids[real]
-        states = run_encoder(self.model.encoder, tokens, position_ids[real])
-        return self.passages.pool(states, tokens, slots.masked_fill(passage_ids < 0, -1)[real], (size, classes))
-
-
-class _Stepper:
-    """The decoder and the pointer over one encoded batch: the search's `Stepper`."""
-
-    def __init__(self, model: BartForPassageOrdering, encoded: Encoded) -> None:
-        self.model, self.encoded = model, encoded
-        self.decoder = CachedDecoder(model.model.decoder, encoded.vectors, encoded.classes)
-        self.keys = model.pointer.key(encoded.vectors)
-        self.beams = 1
-
-    def open(self, placed: Tensor | None = None) -> Tensor:
-        """Logits (B, 1 + S, C) before and after each of `placed` (B, S)."""
-        if placed is None:
-            placed = self.encoded.counts.new_empty(len(self.keys), 0)
-        return self._point(self._chunk(placed, opening=True))
-
-    def follow(self, orders: Tensor) -> Tensor:
-        """Logits (B, N, C) for each step of `orders` (B, N)."""
-        return self.open(orders[:, :-1].masked_fill(orders[:, 1:] < 0, IGNORE))
-
-    def advance(self, parents: Tensor, placed: Tensor) -> Tensor:
-        if parents.size(1) > 1:
-            first_rows = self.beams * torch.arange(len(parents), device=parents.device)[:, None]
-            self.decoder.select((first_rows + parents).flatten())
-            self.beams = parents.size(1)
-        return self._point(self._chunk(placed.reshape(-1, 1), opening=False))
-
-    def _chunk(self, placed: Tensor, opening: bool) -> Chunk:
-        return self.model.passages.chunk(self.model.model.decoder.embed_tokens, self.encoded, placed, opening)
-
-    def _point(self, chunk: Chunk) -> Tensor:
-        states = self.decoder(chunk.embeddings, chunk.mask)
-        states = states.gather(1, chunk.ends[..., None].expand(-1, -1, states.size(-1)))
-        return self.model.pointer(states.reshape(len(self.keys), -1, states.size(-1)), self.keys)
 
 
 def _pairwise_loss(pair_logits: Tensor, labels: Tensor) -> Tensor:

@@ -1,75 +1,26 @@
-"""From lists of strings to results. `model.order`, the pipeline and the toolkit all come here."""
+"""From checked documents to results. `model.order`, the pipeline and the toolkit all come here."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import replace
+from math import inf, prod
 from typing import Any
 
 import torch
+from torch import Tensor
 
-from .checks import check_count
-from .result import Ordering, indices_in
-from .tokenization import Layout, invert, lay_out, normalize, to_batch, tokenize
+from .architectures import Encoded
+from .arrangement import Arranged, arrange, batch_by_length, model_inputs
+from .checks import check_search
+from .confidence import evidence, fitness, step_log_probabilities
+from .document import Document
+from .errors import PassageOrderingError
+from .result import Alternative, Ordering
+from .search import left_before_each_step, make_rules, placeable
 
-CPU_BATCH_TOKENS = 2048
-GPU_BATCH_TOKENS = 16384
+SCORED_PASSAGES = 1024  # decoder inputs in one pass, when many orders of a document are scored
 
-
-@dataclass
-class Document:
-    """The caller's passages, and the arrangement that the model is shown."""
-
-    passages: list[str]
-    shown: list[int]  # the model's passage k is passages[shown[k]]
-    layout: Layout
-
-    @property
-    def given_order(self) -> list[int]:
-        """The caller's order, in the model's numbering."""
-        return invert(self.shown)
-
-    def result(self, order: Sequence[int]) -> Ordering:
-        """Translate the model's order. Identical passages keep the order that they came in."""
-        texts = [self.passages[self.shown[k]] for k in order]
-        truncated = sorted(self.shown[k] for k in self.layout.truncated)
-        return Ordering(indices=indices_in(self.passages, texts), passages=texts, truncated=truncated)
-
-
-def _sort_key(passage: str) -> tuple[bytes, str]:
-    return hashlib.sha256(normalize(passage).encode()).digest(), passage
-
-
-def prepare(documents: Sequence[list[str]], tokenizer: Any, config: Any) -> list[Document]:
-    """Arrange each document by a hash of its passages, so the order they came in cannot matter.
-
-    To the model that is a random shuffle like those it was trained on; sorting the text is not.
-    """
-    texts = [passage for passages in documents for passage in passages]
-    tokenized = iter(tokenize(texts, tokenizer, config.max_passage_tokens))
-    prepared = []
-    for passages in documents:
-        tokens = list(islice(tokenized, len(passages)))
-        shown = sorted(range(len(passages)), key=list(map(_sort_key, passages)).__getitem__)
-        prepared.append(Document(passages, shown, lay_out([tokens[i] for i in shown], config)))
-    return prepared
-
-
-def batch_by_length(layouts: Mapping[int, Layout], device: torch.device, beam_size: int = 1) -> Iterator[list[int]]:
-    """Group the keys of documents that are alike in length."""
-    budget = CPU_BATCH_TOKENS if device.type == "cpu" else GPU_BATCH_TOKENS
-    batch: list[int] = []
-    used = 0
-    for key in sorted(layouts, key=lambda key: (layouts[key].passage_ids[-1], len(layouts[key].input_ids))):
-        cost = max(len(layouts[key].input_ids), beam_size * layouts[key].passage_ids[-1])
-        if batch and used + cost > budget:
-            yield batch
-            batch, used = [], 0
-        batch.append(key)
-        used += cost
-    if batch:
-        yield batch
+Candidate = tuple[list[int], list[float]]  # an order in the caller's numbering, and each step's probability
 
 
 @contextmanager
@@ -79,40 +30,140 @@ def predicting(model: Any) -> Iterator[None]:
     if was_training:
         model.eval()
     try:
-        with torch.no_grad():
+        with torch.inference_mode():
             yield
     finally:
         if was_training:
             model.train()
 
 
-def _inputs(model: Any, documents: Iterable[Document]) -> dict[str, torch.Tensor]:
-    batch = to_batch([document.layout for document in documents], model.config)
-    return {key: value.to(model.device) for key, value in batch.items()}
-
-
 def order_documents(
-    model: Any, documents: Sequence[list[str]], tokenizer: Any, beam_size: int | None
+    model: Any,
+    documents: Sequence[Document],
+    tokenizer: Any,
+    beam_size: int | None = None,
+    alternatives: int = 0,
+    votes: int = 1,
 ) -> list[Ordering]:
-    """Order documents that have been checked; the results are in the order of `documents`."""
-    beam_size = model.config.beam_size if beam_size is None else beam_size
-    check_count("beam_size", beam_size)
-    prepared = prepare(documents, tokenizer, model.config)
-    orders = [list(range(len(passages))) for passages in documents]
-    layouts = {index: document.layout for index, document in enumerate(prepared) if len(document.passages) > 1}
+    """The results are in the order of `documents`."""
+    check_search(beam_size, alternatives, votes)
+    width = beam_size or model.config.beam_size
+    arranged = arrange([document.texts for document in documents], tokenizer, model.config, votes)
+
+    def order_batch(keys: list[int]) -> list[Ordering]:
+        batch = _Batch(model, tokenizer, [documents[key] for key in keys], [arranged[key] for key in keys])
+        return batch.order(width, alternatives)
+
+    results = {}
+    layouts = {key: own.layout for key, own in enumerate(arranged) if len(own.shown) > 1}
     with predicting(model):
-        for batch in batch_by_length(layouts, model.device, beam_size):
-            found, _ = model.search(**_inputs(model, (prepared[index] for index in batch)), beam_size=beam_size)
-            for index, order in zip(batch, found[:, 0].tolist(), strict=True):
-                orders[index] = order[: len(documents[index])]
-    return [document.result(order) for document, order in zip(prepared, orders, strict=True)]
+        for keys in batch_by_length(layouts, model.device, max(width, alternatives + 1)):
+            results.update(zip(keys, _within_memory(order_batch, keys), strict=True))
+    return [
+        results.get(key) or _result(document, own, (own.shown, [1.0] * len(own.shown)))
+        for key, (document, own) in enumerate(zip(documents, arranged, strict=True))
+    ]
 
 
-def score_document(model: Any, passages: list[str], tokenizer: Any) -> float:
-    """The search's score for the passages as they stand. The encoder is not shown their order."""
-    if len(passages) < 2:
-        return 0.0
-    (document,) = prepare([passages], tokenizer, model.config)
-    orders = torch.tensor([document.given_order], device=model.device)
+def _within_memory(run: Callable[[list[int]], list[Ordering]], keys: list[int]) -> list[Ordering]:
+    """Halve a batch for as long as it does not fit the device."""
+    try:
+        return run(keys)
+    except torch.OutOfMemoryError:
+        pass  # the error holds the batch's tensors until this block ends
+    if len(keys) == 1:
+        raise PassageOrderingError(
+            f"The device has too little memory for document {keys[0]}. Use a smaller beam_size, or device='cpu'."
+        )
+    half = len(keys) // 2
+    return _within_memory(run, keys[:half]) + _within_memory(run, keys[half:])
+
+
+def _result(document: Document, arranged: Arranged, best: Candidate) -> Ordering:
+    order, steps = best
+    return Ordering(
+        indices=order,
+        passages=[document.passages[index] for index in order],
+        truncated=arranged.truncated,
+        confidence=prod(steps, start=1.0),
+        step_confidences=steps,
+    )
+
+
+class _Batch:
+    """Documents of two or more passages, read once and searched as often as needed."""
+
+    def __init__(self, model: Any, tokenizer: Any, documents: list[Document], arranged: list[Arranged]) -> None:
+        self.model, self.documents, self.arranged = model, documents, arranged
+        self.encoded: Encoded = model.encode(**model_inputs(model, arranged))
+        self.numbers = [own.given_order for own in arranged]
+        pairs = [
+            [(number[a], number[b]) for a, b in document.constraints.pairs]
+            for document, number in zip(documents, self.numbers, strict=True)
+        ]
+        self.rules = make_rules(pairs, self.encoded.classes.size(1), model.device)
+        self.fitness = torch.tensor([fitness(document.texts, tokenizer, model.config) for document in documents])
+
+    def order(self, beam_size: int, alternatives: int) -> list[Ordering]:
+        results = [
+            replace(_result(document, own, best), precedence=precedence)
+            for document, own, (best,), precedence in zip(
+                self.documents, self.arranged, self._search(beam_size, 1), self._precedence(), strict=True
+            )
+        ]
+        if alternatives:  # a search of their own, so that asking for them never changes the result
+            width = max(beam_size, 2 * alternatives + 1)
+            for result, found in zip(results, self._search(width, width), strict=True):
+                others = {tuple(order): prod(steps) for order, steps in found if order != result.indices}
+                best_first = sorted(others.items(), key=lambda item: -item[1])[:alternatives]
+                result.alternatives.extend(Alternative(indices=list(order), confidence=p) for order, p in best_first)
+        return results
+
+    def _search(self, beam_size: int, keep: int) -> list[list[Candidate]]:
+        """Each document's best orders, `keep` at most."""
+        found = self.model.search(self.encoded, beam_size, self.rules)
+        candidates: list[list[Candidate]] = [[] for _ in self.documents]
+        for beam in range(min(keep, found.scores.size(1))):
+            orders = found.orders[:, beam]
+            steps = self._step_probabilities(orders, found.logits[:, beam])
+            rows = zip(orders.tolist(), steps.tolist(), found.scores[:, beam].tolist(), strict=True)
+            for key, (order, probabilities, score) in enumerate(rows):
+                if score > -inf:
+                    shown = self.arranged[key].shown
+                    indices = self.documents[key].settle([shown[k] for k in order[: len(shown)]])
+                    candidates[key].append((indices, probabilities[: len(shown)]))
+        return candidates
+
+    def _step_probabilities(self, orders: Tensor, logits: Tensor) -> Tensor:
+        """(B, N). A step is right if it takes the passage, or one with the same text."""
+        left = left_before_each_step(orders, self.encoded.passages)
+        weights = (self.fitness[:, None] * torch.tensor(self.model.config.confidence_weights)).to(logits.device)
+        both = evidence(logits, left, self.encoded.pair_logits)
+        probabilities = step_log_probabilities(both, weights, placeable(left, self.rules)).exp()
+        kinds = []
+        for document, own in zip(self.documents, self.arranged, strict=True):
+            kind = {text: index for index, text in enumerate(document.texts)}
+            kinds.append([kind[document.texts[i]] for i in own.shown] + [-1] * (left.size(2) - len(own.shown)))
+        texts = orders.new_tensor(kinds)
+        right = texts.gather(1, orders.clamp(min=0))[..., None] == texts[:, None]
+        return (probabilities * right).sum(-1).clamp(max=1)
+
+    def _precedence(self) -> list[list[list[float]] | None]:
+        if self.encoded.pair_logits is None:
+            return [None] * len(self.documents)
+        matrices = (self.encoded.pair_logits.cpu() * self.fitness[:, None, None]).sigmoid().numpy()
+        return [matrix[number][:, number].tolist() for matrix, number in zip(matrices, self.numbers, strict=True)]
+
+
+def score_document(model: Any, document: Document, orders: Sequence[Sequence[int]], tokenizer: Any) -> list[float]:
+    """The search's score for each order. The encoder reads the document once, and is shown none of them."""
+    if len(document.texts) < 2:
+        return [0.0] * len(orders)
+    (arranged,) = arrange([document.texts], tokenizer, model.config)
+    number = arranged.given_order
+    rows = torch.tensor([[number[i] for i in document.settle(order)] for order in orders], device=model.device)
+    cost = len(arranged.layout.input_ids if model.config.decoder_input == "tokens" else number)
     with predicting(model):
-        return float(model.score_orders(**_inputs(model, [document]), orders=orders))
+        encoded = model.encode(**model_inputs(model, [arranged]))
+        blocks = rows.split(max(1, SCORED_PASSAGES // cost)) if orders else ()
+        return [score for block in blocks for score in model.score_orders(encoded, block).tolist()]

@@ -8,8 +8,6 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from .configuration_bart_pointer import BartPointerConfig
-
 # Text past this many characters a token is not tokenised: the model would not read it.
 CHARACTERS_A_TOKEN = 32
 
@@ -53,7 +51,7 @@ def fair_share(lengths: Sequence[int], budget: int) -> int:
     return max(lengths, default=0)
 
 
-def lay_out(passages: Sequence[tuple[list[int], bool]], config: BartPointerConfig) -> Layout:
+def lay_out(passages: Sequence[tuple[list[int], bool]], config: Any) -> Layout:
     """Join tokenised passages, in the order given.
 
     `tokens`:   <s> p1 </s> <s> p2 </s> ... <s> </s>, where the empty passage is the end marker.
@@ -96,7 +94,7 @@ def pad(rows: Iterable[Sequence[int]], value: int) -> Tensor:
     return pad_sequence([torch.tensor(row, dtype=torch.long) for row in rows], batch_first=True, padding_value=value)
 
 
-def to_batch(layouts: Sequence[Layout], config: BartPointerConfig) -> dict[str, Tensor]:
+def to_batch(layouts: Sequence[Layout], config: Any) -> dict[str, Tensor]:
     """The model's inputs for these documents."""
     return {
         "input_ids": pad((layout.input_ids for layout in layouts), config.pad_token_id or 0),

@@ -9,14 +9,28 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from modeling_bart_pointer import InputError, ModelError, Ordering, PassageOrderingError
+from modeling_bart_pointer import Alternative, InputError, ModelError, Ordering, PassageOrderingError
+
+from .revision import Insertion, Move, Review
 
 if TYPE_CHECKING:
     from .orderer import Orderer
     from .preparation import prepare
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "ModelError", "Orderer", "Ordering", "PassageOrderingError", "metric_path", "prepare"]
+__all__ = [
+    "Alternative",
+    "InputError",
+    "Insertion",
+    "ModelError",
+    "Move",
+    "Orderer",
+    "Ordering",
+    "PassageOrderingError",
+    "Review",
+    "metric_path",
+    "prepare",
+]
 
 # These load on first use, so that the command line starts without torch.
 _HOMES = {"Orderer": ".orderer", "prepare": ".preparation"}

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from modeling_bart_pointer import BartForPassageOrdering, ModelError
 from modeling_bart_pointer.loading import read_config, reading
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SETTINGS, WEIGHTS = "adapter.json", "adapter.safetensors"
 DOWN, UP = ".lora_A.weight", ".lora_B.weight"
 

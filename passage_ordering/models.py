@@ -8,29 +8,17 @@ from typing import Any, TypeVar
 
 import torch
 
-from modeling_bart_pointer import BartForPassageOrdering, InputError, ModelError
+from modeling_bart_pointer import BartForPassageOrdering, ModelError
 from modeling_bart_pointer.card import write_card
 from modeling_bart_pointer.loading import quietly, read_tokenizer
 
 from .adapter import Adapter, is_adapter
 from .atomic import new_folder
+from .locations import locate
 
-DEFAULT_MODEL = Path(__file__).with_name("default_model")
 NOTES = "notes.md"
 
 T = TypeVar("T")
-
-
-def locate(name: str | os.PathLike[str] | None) -> str:
-    """None and "default" mean the model inside the package."""
-    if name is None or name == "default":
-        return str(DEFAULT_MODEL)
-    if not isinstance(name, str | os.PathLike) or not name:
-        raise InputError(f"The model must be a folder or a Hub name, not {name!r}. Give passages to .order().")
-    text = os.path.expanduser(name)
-    if not Path(text).exists() and (not isinstance(name, str) or text.startswith((".", "/")) or text.count("/") > 1):
-        raise ModelError(f"There is no model at '{text}'. Give a model's folder, or a Hub name such as 'user/model'.")
-    return text
 
 
 def _cache_first(load: Callable[..., T]) -> T:

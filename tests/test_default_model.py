@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, python, stories, write_jsonl
 
 from passage_ordering import Orderer
-from passage_ordering.models import DEFAULT_MODEL
+from passage_ordering.locations import DEFAULT_MODEL
 
 SHUFFLED = (ROOT / "examples" / "shuffled.txt").read_text().splitlines()
 IN_ORDER = [SHUFFLED[i] for i in (1, 4, 3, 0, 2)]

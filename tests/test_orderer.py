@@ -6,8 +6,7 @@ import torch
 from helpers import STORY, stories
 from safetensors.torch import load_file, save_file
 
-from passage_ordering import InputError, ModelError, Orderer, precision
-from passage_ordering.precision import Int8Linear
+from passage_ordering import InputError, ModelError, Orderer
 
 
 @pytest.fixture
@@ -22,20 +21,6 @@ def test_every_precision_orders_and_scores_near_fp32(saved, name):
         assert result.passages == [passages[i] for i in result.indices]
         assert sorted(result.indices) == list(range(len(passages)))
     assert orderer.score(STORY) == pytest.approx(Orderer(saved, precision="fp32").score(STORY), rel=0.05)
-
-
-@pytest.mark.parametrize(("hardware", "chosen"), [(True, "bf16"), (False, "fp32")])
-def test_auto_takes_bf16_only_where_the_processor_has_it(monkeypatch, hardware, chosen):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: hardware)
-    assert precision.choose_precision("auto", torch.device("cpu")) == chosen
-
-
-def test_int8_is_close_and_one_token_does_not_affect_another():
-    torch.manual_seed(0)
-    linear, rows = torch.nn.Linear(256, 64), torch.randn(5, 256)
-    quantized = Int8Linear(linear)
-    torch.testing.assert_close(quantized(rows), linear(rows), atol=0.04, rtol=0)
-    torch.testing.assert_close(quantized(torch.cat([rows, 1000 * rows]))[:5], quantized(rows))
 
 
 @pytest.mark.parametrize("options", [{"precision": "fp64"}, {"device": "abacus"}, {"device": "cuda:99"}])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling_bart_pointer import InputError
-from modeling_bart_pointer.ordering import prepare
+from modeling_bart_pointer.arrangement import arrange
 from modeling_bart_pointer.tokenization import fair_share, lay_out, tokenize
 
 AWKWARD = {
@@ -43,7 +43,7 @@ def test_indices_point_into_the_input_on_a_three_cycle(model, tokenizer):
 
 
 def test_the_model_is_never_shown_the_callers_order(model, tokenizer):
-    forwards, backwards = prepare([STORY, STORY[::-1]], tokenizer, model.config)
+    forwards, backwards = arrange([STORY, STORY[::-1]], tokenizer, model.config)
     assert forwards.layout == backwards.layout
 
 

@@ -6,28 +6,30 @@ import torch
 from helpers import STORY, stories
 
 from modeling_bart_pointer import ModelError
+from modeling_bart_pointer.arrangement import arrange
 from modeling_bart_pointer.layers import CachedDecoder
-from modeling_bart_pointer.ordering import prepare
 from modeling_bart_pointer.tokenization import pad, to_batch
 
 DOCUMENTS = [STORY[:4], STORY[3:], STORY, STORY[1:4]]
 
 
 def inputs(model, tokenizer, documents):
-    return to_batch([document.layout for document in prepare(documents, tokenizer, model.config)], model.config)
+    return to_batch([document.layout for document in arrange(documents, tokenizer, model.config)], model.config)
 
 
 def uncached_scores(model, tokenizer, document, orders):
     batch = inputs(model, tokenizer, [document] * len(orders))
-    return model.score_orders(**batch, orders=torch.tensor(orders))
+    return model.score_orders(model.encode(**batch), torch.tensor(orders))
 
 
 @pytest.mark.parametrize("beam_size", [1, 3])
 def test_cached_scores_match_uncached_ones(model, tokenizer, beam_size):
     batch = inputs(model, tokenizer, DOCUMENTS)
-    orders, scores = model.search(**batch, beam_size=beam_size)
+    found = model.search(model.encode(**batch), beam_size)
     for beam in range(min(beam_size, 2)):
-        torch.testing.assert_close(model.score_orders(**batch, orders=orders[:, beam]), scores[:, beam])
+        torch.testing.assert_close(
+            model.score_orders(model.encode(**batch), found.orders[:, beam]), found.scores[:, beam]
+        )
 
 
 def test_greedy_search_matches_a_plain_loop_with_no_cache(model, tokenizer):
@@ -38,7 +40,7 @@ def test_greedy_search_matches_a_plain_loop_with_no_cache(model, tokenizer):
         if output.pair_logits is not None:
             gains = gains + torch.nn.functional.logsigmoid(output.pair_logits[0][left][:, left]).sum(1)
         placed.append(left[gains.argmax()])
-    assert model.search(**batch)[0][0, 0].tolist() == placed
+    assert model.search(model.encode(**batch)).orders[0, 0].tolist() == placed
 
 
 @pytest.mark.parametrize("beam_size", [1, 2, 7])
@@ -49,8 +51,8 @@ def test_batched_matches_single(model, tokenizer, beam_size):
 
 
 def test_a_full_beam_matches_brute_force(model, tokenizer):
-    orders, scores = model.search(**inputs(model, tokenizer, DOCUMENTS), beam_size=factorial(5))
-    for document, found, found_scores in zip(DOCUMENTS, orders, scores, strict=True):
+    beams = model.search(model.encode(**inputs(model, tokenizer, DOCUMENTS)), factorial(5))
+    for document, found, found_scores in zip(DOCUMENTS, beams.orders, beams.scores, strict=True):
         every = list(permutations(range(len(document))))
         brute = uncached_scores(model, tokenizer, document, every)
         assert tuple(found[0, : len(document)].tolist()) == every[brute.argmax()]

@@ -15,8 +15,9 @@ from modeling_bart_pointer.errors import InputError, first_line
 from ..extras import require
 
 # The flags that are keys of the model's config. Left out, they keep the starting model's values.
-ARCHITECTURE = ("pointer_type", "decoder_input", "decoder_layers")
-MODEL_KEYS = (*ARCHITECTURE, "max_passage_tokens", "min_passage_tokens", "beam_size", "pairwise_weight")
+ARCHITECTURE = ("pointer_type", "head_combination", "decoder_input", "decoder_layers")
+READING = ("max_passage_tokens", "min_passage_tokens", "beam_size", "pairwise_weight", "min_known_words")
+MODEL_KEYS = (*ARCHITECTURE, *READING)
 
 
 def flag(
@@ -36,15 +37,18 @@ class Arguments:
     column: str | None = flag(None, "the column of passages in true order; default: passages, or sentences")
     max_train_passages: int | None = flag(None, "train on a random run of at most this many passages", least=2)
     max_train_passage_tokens: int | None = flag(None, "train on at most this many tokens of a passage")
+    short_run_probability: float | None = flag(None, "the share of documents cut to a random run", least=0, most=1)
     lowercase_probability: float = flag(0.0, "the share of training documents to lower-case", least=0, most=1)
 
     pointer_type: str | None = flag(None, "default: simple", choices=("simple", "deep", "ensemble"))
+    head_combination: str | None = flag(None, "an ensemble's; default: logits", choices=("logits", "probabilities"))
     decoder_input: str | None = flag(None, "default: passages", choices=("passages", "tokens"))
     decoder_layers: int | None = flag(None, "default: 2 for passages, all for tokens")
     max_passage_tokens: int | None = flag(None, "the most that the model reads of a passage")
     min_passage_tokens: int | None = flag(None, "the least that it cuts a passage to, to fit one window")
     beam_size: int | None = flag(None, "the search's width, for validation and as the model's default")
     pairwise_weight: float | None = flag(None, "the pairwise head's weight in the search", least=0)
+    min_known_words: float | None = flag(None, "below this share, confidence fades to chance", least=0, most=1)
     lora_rank: int | None = flag(None, "0 trains all the weights; default: 16, or a starting adapter's", least=0)
     dropout: float = flag(0.0, "BART's dropout; the pointer has none", least=0, most=0.9)
 
@@ -55,11 +59,14 @@ class Arguments:
     per_device_train_batch_size: int | None = flag(None, "the most documents in a batch")
     gradient_accumulation_steps: int = flag(1, "batches in an optimiser step")
     learning_rate: float | None = flag(None, "default: 6e-4 with LoRA, 5e-5 without", least=0)
+    lora_plus_ratio: float | None = flag(None, "LoRA's B matrices learn this many times as fast (LoRA+)", least=1e-9)
     lr_scheduler_type: str = flag("linear", "the rate after warm-up", choices=("linear", "constant"))
     warmup_ratio: float = flag(0.05, "the share of the run over which the rate rises", least=0, most=0.99)
     weight_decay: float = flag(0.01, "AdamW's, on matrices", least=0)
     max_grad_norm: float = flag(1.0, "clip gradients to this norm; 0 does not clip", least=0)
-    mixed_precision: str = flag("auto", "auto: where the hardware gains", choices=("auto", "no", "bf16", "fp16"))
+    mixed_precision: str = flag(
+        "auto", "auto: 16 bits where they gain; int8: LoRA on a CPU", choices=("auto", "no", "bf16", "fp16", "int8")
+    )
     num_threads: int | None = flag(None, "a process's threads on a CPU; default: its share of the cores")
     seed: int = flag(0, "for new weights, the data's order, shuffles and dropout", least=0, most=2**32 - 1)
 

@@ -81,6 +81,8 @@ class BatchStream:
             return source, None
 
         size = min(len(passages), args.max_train_passages or len(passages))
+        if args.short_run_probability and rng.random() < args.short_run_probability:
+            size = rng.randint(2, size)
         start = rng.randint(0, len(passages) - size)
         passages = passages[start : start + size]
         if rng.random() < args.lowercase_probability:

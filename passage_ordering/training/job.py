@@ -18,6 +18,7 @@ from modeling_bart_pointer import InputError
 from ..atomic import PARTIAL, new_file, remove_folder
 from ..precision import gains_from_bf16
 from .arguments import Arguments
+from .calibration import fit_confidence
 from .checkpoints import find_checkpoints, remove_leftovers
 from .loop import Run
 
@@ -50,12 +51,15 @@ def train(args: Arguments) -> dict[str, Any]:
         "train_seconds": round(progress.seconds, 1),
         "train_loss": progress.loss,
         "num_processes": accelerator.num_processes,
-        "mixed_precision": accelerator.mixed_precision,
+        "mixed_precision": "int8" if args.mixed_precision == "int8" else accelerator.mixed_precision,
         "history": progress.history,
         "arguments": asdict(args),
     }
     if accelerator.is_main_process:
         accelerator.unwrap_model(run.model, keep_fp32_wrapper=False)
+        documents = [passages for own in run.validation_sets.values() for passages in own]
+        model = run.trainee.model
+        model.config.confidence_weights = fit_confidence(model, run.trainee.tokenizer, documents)
         _save(run, results, output)
         print(json.dumps({key: value for key, value in results.items() if key not in ("history", "arguments")}))
     accelerator.wait_for_everyone()
@@ -76,6 +80,10 @@ def _accelerator(args: Arguments) -> Accelerator:
             precision = "bf16" if gains_from_bf16(device) else "fp16" if device.type == "cuda" else "no"
     if precision == "fp16" and device.type == "cpu":
         raise InputError("fp16 training needs a GPU. Use --mixed_precision auto.")
+    if precision == "int8":
+        if device.type != "cpu":
+            raise InputError("int8 training is for CPUs. Use --mixed_precision auto.")
+        precision = "no"  # the trainee converts its own layers
     accelerator = Accelerator(mixed_precision=precision, log_with=args.report_to, project_dir=args.output_dir)
     if (launched := int(os.environ.get("WORLD_SIZE", "1"))) != accelerator.num_processes:
         raise InputError(

@@ -17,6 +17,7 @@ from tqdm.auto import tqdm
 from modeling_bart_pointer import InputError, PassageOrderingError
 from modeling_bart_pointer.collator import collate
 
+from ..adapter import UP
 from .arguments import Arguments
 from .checkpoints import Checkpoint, Progress
 from .data import BatchStream, open_datasets
@@ -46,9 +47,12 @@ class Run:
         self.stream = BatchStream(trains, args, trainee.tokenizer, trainee.model.config, rank, world)
         self.peak_rate = (6e-4 if trainee.rank else 5e-5) if args.learning_rate is None else args.learning_rate
         self.weights = list(trainee.parameters.values())
+        fast = {name: x for name, x in trainee.parameters.items() if args.lora_plus_ratio and name.endswith(UP)}
+        matrices = [x for name, x in trainee.parameters.items() if x.dim() > 1 and name not in fast]
         groups = [
-            {"params": [weight for weight in self.weights if weight.dim() > 1], "weight_decay": args.weight_decay},
+            {"params": matrices, "weight_decay": args.weight_decay},
             {"params": [weight for weight in self.weights if weight.dim() <= 1], "weight_decay": 0.0},
+            {"params": list(fast.values()), "weight_decay": args.weight_decay, "ratio": args.lora_plus_ratio or 1},
         ]
         self.model = accelerator.prepare(trainee.model)
         self.optimizer = accelerator.prepare(
@@ -61,8 +65,8 @@ class Run:
 
     def resume(self, folder: Path) -> None:
         checkpoint = Checkpoint.read(folder)
-        for key, before in checkpoint.progress.settings.items():
-            if (now := self.progress.settings.get(key)) != before:
+        for key, now in self.progress.settings.items():
+            if (before := checkpoint.progress.settings.get(key)) != now:  # a newer flag's default is None
                 raise InputError(
                     f"'{folder}' is from a run with {key} {before}, and this one has {now}. Give the same settings "
                     "to resume it, or another --output_dir to start afresh."
@@ -146,7 +150,7 @@ class Run:
             accelerator.clip_grad_norm_(self.weights, args.max_grad_norm)
         rate = self._rate()
         for group in self.optimizer.param_groups:
-            group["lr"] = rate
+            group["lr"] = rate * group.get("ratio", 1)
         self.optimizer.step()
         self.optimizer.zero_grad()
 

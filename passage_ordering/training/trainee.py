@@ -9,12 +9,16 @@ from torch import Tensor, nn
 from modeling_bart_pointer import BartForPassageOrdering, InputError
 from modeling_bart_pointer.loading import read_config, read_tokenizer
 
+from .. import int8
 from ..adapter import DOWN, Adapter, bart_linears, digest, is_adapter, start_from
 from ..extras import require
-from ..models import locate, save_model
+from ..locations import locate
+from ..models import save_model
 from .arguments import ARCHITECTURE, MODEL_KEYS, Arguments
+from .frozen import quantize_frozen
 
 DEFAULT_RANK = 16
+ADAPTER_KEYS = (*MODEL_KEYS, "pointer_heads", "pairwise_dim", "confidence_weights")
 DROPOUTS = ("dropout", "attention_dropout", "activation_dropout")
 
 
@@ -28,7 +32,7 @@ class Trainee:
         adapter = Adapter.read(Path(name)) if is_adapter(name) else None
         before = adapter.config if adapter else read_config(name)
         if "decoder_input" in before:
-            _check_architecture(name, before, given)
+            _check_architecture(name, {"head_combination": "logits", **before}, given)
 
         if adapter:
             if args.lora_rank not in (None, 0, adapter.rank):
@@ -48,6 +52,10 @@ class Trainee:
                 self.set_weights(adapter.tensors)
         elif adapter:
             adapter.merge_into(self.model)
+        if args.mixed_precision == "int8":
+            if not self.rank or not int8.is_available():
+                raise InputError("int8 training needs LoRA and an x86 CPU with AVX2. Use --mixed_precision auto.")
+            quantize_frozen(self.model)
         self.model.train()
 
     @property
@@ -69,7 +77,7 @@ class Trainee:
         model: Any = self.model
         model.to("cpu")
         if self.rank:
-            config = {key: getattr(model.config, key) for key in (*MODEL_KEYS, "pointer_heads", "pairwise_dim")}
+            config = {key: getattr(model.config, key) for key in ADAPTER_KEYS}
             adapter = Adapter(self.base, self.base_digest, config, self.rank, self.copy_weights())
             (folder / "adapter").mkdir()
             adapter.save(folder / "adapter")

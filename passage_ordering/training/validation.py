@@ -7,9 +7,10 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 
 from modeling_bart_pointer import BartForPassageOrdering, InputError
+from modeling_bart_pointer.arrangement import arrange, batch_by_length
 from modeling_bart_pointer.checks import MAX_PASSAGES
 from modeling_bart_pointer.collator import Example, collate
-from modeling_bart_pointer.ordering import batch_by_length, predicting, prepare
+from modeling_bart_pointer.ordering import predicting
 
 from ..corpora import Corpus
 from ..evaluation.measures import measure
@@ -26,7 +27,7 @@ def validation_documents(corpus: Corpus) -> list[list[str]]:
 
 
 def _summed_loss(model: BartForPassageOrdering, tokenizer: Any, documents: list[list[str]]) -> float:
-    prepared = prepare(documents, tokenizer, model.config)
+    prepared = arrange(documents, tokenizer, model.config)
     total = 0.0
     with predicting(model):
         for batch in batch_by_length({i: document.layout for i, document in enumerate(prepared)}, model.device):
