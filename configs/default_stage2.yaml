@@ -15,4 +15,4 @@ lora_plus_ratio: 4
 max_train_steps: 3400
 eval_steps: 100000 # only at the end
 max_eval_samples: 80
-min_known_words: 0.6
+min_common_words: 0.25

@@ -15,7 +15,8 @@ from .search import log_probabilities, weigh_pairs
 
 WORD = re.compile(r"[^\W\d_]{3,}")
 SAMPLE_CHARACTERS = 4000
-FADE = 0.2  # confidence falls to chance over this much of the share of known words
+COMMON_TOKENS = 1000  # BART's vocabulary is sorted by frequency
+SPACE = "\u0120"  # how it spells the space before a word
 
 
 def evidence(logits: Tensor, left: Tensor, pair_logits: Tensor | None) -> Tensor:
@@ -32,21 +33,21 @@ def step_log_probabilities(evidence: Tensor, weights: Tensor, among: Tensor) -> 
     return log_probabilities((evidence * weights[:, None, None]).sum(-1), among)
 
 
-def known_share(texts: Sequence[str], tokenizer: Any) -> float:
-    """The share of the letters that stand in words which are one token each.
-
-    Words that start with a capital may be names, and count only if there is no other.
-    """
+def common_share(texts: Sequence[str], tokenizer: Any) -> float:
+    """The share of the words that are among the commonest. Others with a capital may be names, and do not count."""
     each = max(40, SAMPLE_CHARACTERS // len(texts))
-    words = WORD.findall(" ".join(text[:each] for text in texts))
-    words = [word for word in words if not word[0].isupper()] or [word.lower() for word in words]
     find = tokenizer.backend_tokenizer.token_to_id
-    # Byte-level vocabularies spell the space before a word as U+0120.
-    return sum(len(word) for word in words if find("\u0120" + word) is not None) / max(1, sum(map(len, words)))
+    common = rare = 0
+    for word in WORD.findall(" ".join(text[:each] for text in texts)):
+        if (find(SPACE + word.lower()) or COMMON_TOKENS) < COMMON_TOKENS:
+            common += 1
+        elif not word.istitle():
+            rare += 1
+    return common / max(1, common + rare)
 
 
 def fitness(texts: Sequence[str], tokenizer: Any, config: Any) -> float:
-    """From 1 for text in the model's language to 0 for text whose words it does not know."""
-    if not config.min_known_words:
+    """1 for text with `min_common_words` or more, falling to 0 at half of that."""
+    if not config.min_common_words:
         return 1.0
-    return min(1.0, max(0.0, 1 + (known_share(texts, tokenizer) - config.min_known_words) / FADE))
+    return min(1.0, max(0.0, 2 * common_share(texts, tokenizer) / config.min_common_words - 1))

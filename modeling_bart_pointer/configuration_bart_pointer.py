@@ -33,8 +33,8 @@ class BartPointerConfig(BartConfig):
             not below this. A document that still does not fit is read in several windows.
         confidence_weights: What the pointer and the pairwise head count for in `confidence`.
             `train.py` fits them on validation data.
-        min_known_words: Confidence fades to chance for a text that has less than this share of its
-            letters in words of one token each, as other languages do. 0 turns that off.
+        min_common_words: Confidence fades to chance for a text in which a smaller share of the words
+            are among the vocabulary's commonest, as in another language. 0 turns that off.
         format_version: The checkpoint format, set by the release that wrote it.
     """
 
@@ -51,7 +51,7 @@ class BartPointerConfig(BartConfig):
     max_passage_tokens: int = 256
     min_passage_tokens: int = 32
     confidence_weights: list[float] | tuple[float, ...] = (1.0, 0.0)
-    min_known_words: float | int = 0.0
+    min_common_words: float | int = 0.0
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:

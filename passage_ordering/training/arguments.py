@@ -16,7 +16,7 @@ from ..extras import require
 
 # The flags that are keys of the model's config. Left out, they keep the starting model's values.
 ARCHITECTURE = ("pointer_type", "head_combination", "decoder_input", "decoder_layers")
-READING = ("max_passage_tokens", "min_passage_tokens", "beam_size", "pairwise_weight", "min_known_words")
+READING = ("max_passage_tokens", "min_passage_tokens", "beam_size", "pairwise_weight", "min_common_words")
 MODEL_KEYS = (*ARCHITECTURE, *READING)
 
 
@@ -48,7 +48,7 @@ class Arguments:
     min_passage_tokens: int | None = flag(None, "the least that it cuts a passage to, to fit one window")
     beam_size: int | None = flag(None, "the search's width, for validation and as the model's default")
     pairwise_weight: float | None = flag(None, "the pairwise head's weight in the search", least=0)
-    min_known_words: float | None = flag(None, "below this share, confidence fades to chance", least=0, most=1)
+    min_common_words: float | None = flag(None, "below this share, confidence fades to chance", least=0, most=1)
     lora_rank: int | None = flag(None, "0 trains all the weights; default: 16, or a starting adapter's", least=0)
     dropout: float = flag(0.0, "BART's dropout; the pointer has none", least=0, most=0.9)
 
