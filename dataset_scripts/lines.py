@@ -14,6 +14,7 @@ BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+RESAVE = "Save it as UTF-8 text."
 
 
 class _Borrowed(io.RawIOBase):
@@ -36,28 +37,56 @@ def buffered(stream: IO[bytes]) -> io.BufferedReader:
     return io.BufferedReader(_Borrowed(stream), 1 << 16)
 
 
-def decode_lines(stream: IO[bytes], name: str) -> Iterator[tuple[int, str]]:
-    """Numbered lines without their ends. A line that is not UTF-8 is read as Windows-1252."""
+def encoding_of(head: bytes) -> str:
+    """Go by the byte-order mark. Without one, UTF-16 shows in a zero at every other byte."""
+    for mark, encoding in BYTE_ORDER_MARKS:
+        if head.startswith(mark):
+            return encoding
+    even, odd = head[:200:2], head[1:200:2]
+    for encoding, low, high in (("utf-16-le", even, odd), ("utf-16-be", odd, even)):
+        if len(high) > 1 and high.count(0) > len(high) / 2 and low.count(0) <= len(low) / 20:
+            return encoding
+    return "utf-8-sig"
+
+
+def scan_lines(stream: IO[bytes], name: str, longest: int = -1) -> Iterator[tuple[int, str | SourceError]]:
+    """Numbered lines without their ends. An error stands in for a line that is not text, or is over `longest`."""
     binary = buffered(stream)
-    head = binary.peek(4)
-    encoding = next((encoding for mark, encoding in BYTE_ORDER_MARKS if head.startswith(mark)), "utf-8-sig")
-    done = 0
+    encoding = encoding_of(binary.peek(4))
+    text = io.TextIOWrapper(binary, encoding, "surrogateescape" if encoding == "utf-8-sig" else "surrogatepass")
+    number = 0
     try:
-        for line in io.TextIOWrapper(binary, encoding=encoding, errors="surrogateescape"):
+        while line := text.readline(longest):
+            number += 1
             if "\0" in line:
-                raise SourceError(f"{name}, line {done + 1}: this is binary data, not text. Save it as UTF-8 text.")
-            text = _repair(line.removesuffix("\n"))
-            done += 1
-            yield done, text
-    except UnicodeError as error:
-        raise SourceError(f"{name}, near line {done + 1}: the encoding is unknown. Save it as UTF-8 text.") from error
+                yield number, SourceError(f"{name}, line {number}: this is binary data, not text. {RESAVE}")
+            elif len(line) == longest and not line.endswith("\n"):
+                yield number, SourceError(f"{name}, line {number}: the limit is {longest:,} characters. Split it.")
+            else:
+                yield number, _repair(line.removesuffix("\n"), name, number)
+            while len(line) == longest and not line.endswith("\n"):
+                line = text.readline(longest)
+    except UnicodeError:
+        yield number + 1, SourceError(f"{name}, line {number + 1} and any after it: the encoding is unknown. {RESAVE}")
 
 
-def _repair(line: str) -> str:
+def decode_lines(stream: IO[bytes], name: str) -> Iterator[tuple[int, str]]:
+    """Numbered lines without their ends. The first that is not text stops the reading."""
+    for number, line in scan_lines(stream, name):
+        if isinstance(line, SourceError):
+            raise line
+        yield number, line
+
+
+def _repair(line: str, name: str, number: int) -> str | SourceError:
+    """A line that is not UTF-8 is read as Windows-1252."""
     try:
         line.encode()
     except UnicodeEncodeError:
-        return line.encode(errors="surrogateescape").decode("cp1252")
+        try:
+            return line.encode(errors="surrogateescape").decode("cp1252")
+        except UnicodeError:
+            return SourceError(f"{name}, line {number}: the encoding is unknown, or this is binary data. {RESAVE}")
     return line
 
 
