@@ -18,6 +18,7 @@ from .lines import decode_lines
 
 DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error, EOFError)
+GZIP_MARK = b"\x1f\x8b\x08"
 MOST_NESTING = 4
 SPLIT_WORDS = {"train": "train", "test": "test", **dict.fromkeys(("validation", "valid", "val", "dev"), "validation")}
 
@@ -103,5 +104,7 @@ def _open(member: Member, depth: int) -> Iterator[Member]:
                 if not info.is_dir() and not _hidden(info.filename):
                     with archive.open(info) as stream:
                         yield from _open(Member(f"{member.name}/{info.filename}", stream), depth + 1)
+    elif member.stream.peek(3).startswith(GZIP_MARK):  # type: ignore[attr-defined]  # each kind of stream has it
+        yield from _open(Member(f"{member.name}.gz", member.stream), depth)
     else:
         yield member

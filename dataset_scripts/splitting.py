@@ -4,7 +4,17 @@ import re
 
 import sentencex
 
+from .errors import SourceError
+
+UNITS = ("sentences", "paragraphs")
 BLANK_LINE = re.compile(r"\n\s*\n")
+
+
+def check_unit(unit: str) -> str:
+    """One of `UNITS`. The singular is taken too."""
+    if (plural := str(unit).removesuffix("s") + "s") not in UNITS:
+        raise SourceError(f"unit is {unit!r}. Use one of: {', '.join(UNITS)}.")
+    return plural
 
 
 def unwrap(text: str) -> str:

@@ -9,9 +9,8 @@ from .documents import Broken, Document, Ignored, Item, at_least_two, text_id
 from .errors import SourceError
 from .records import TABLES, Record, convert_rows, read_rows
 from .sources import SPLIT_WORDS, Member
-from .splitting import paragraphs, sentences
+from .splitting import check_unit, paragraphs, sentences
 
-UNITS = ("sentences", "paragraphs")
 FIELDS = ("passages", "sentences", "text")
 
 
@@ -39,9 +38,7 @@ class Text(OrderingBuilder):
         language: str = "en",
         **kwargs: Any,
     ) -> None:
-        self.unit, self.language, self.fields = unit.removesuffix("s") + "s", language, (field,) if field else FIELDS
-        if self.unit not in UNITS:
-            raise SourceError(f"unit is {unit!r}. Use one of: {', '.join(UNITS)}.")
+        self.unit, self.language, self.fields = check_unit(unit), language, (field,) if field else FIELDS
         super().__init__(source, **kwargs)
 
     def options(self) -> list[str]:

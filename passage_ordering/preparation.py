@@ -22,8 +22,10 @@ BUILDERS = {
     "rocstories": "RocStories",
     "wikipedia": "Wikipedia",
     "cnn_dailymail": "CnnDailyMail",
+    "news": "News",
     "text": "Text",
 }
+OPTIONS = {"unit": ("text", "news"), "field": ("text",), "language": ("text",)}  # and the datasets that take each
 MANIFEST = "preparation.json"
 OWN_FILES = {MANIFEST, "README.md", "data", *(f"data/{split}.parquet" for split in ("train", "validation", "test"))}
 
@@ -43,10 +45,11 @@ def prepare(
     """Write Parquet and a dataset card that `datasets.load_dataset(output)` opens, and return the dataset.
 
     Args:
-        name: `arxiv`, `vist`, `rocstories`, `wikipedia`, `cnn_dailymail`, or `text` for your own documents.
+        name: `arxiv`, `vist`, `rocstories`, `wikipedia`, `cnn_dailymail`, `news` for AQUAINT or Gigaword, or
+            `text` for your own documents.
         source: A file, a folder or an archive. Default: download it.
         output: A new folder, or one that an earlier call wrote. Default: `data/NAME`.
-        unit: For `text`: cut running text into `sentences` (the default) or `paragraphs`.
+        unit: For `text` and `news`: cut running text into `sentences` (the default) or `paragraphs`.
         field: For `text`: the column that holds it. Default: `passages`, `sentences` or `text`.
         language: For `text`: the sentence splitter's language code. Default: `en`.
         skip_broken: Leave out records that cannot be read, and list them in the card, rather than stop.
@@ -73,11 +76,13 @@ def write_dataset(
     if name not in BUILDERS:
         raise InputError(f"There is no dataset {name!r}. Use one of: {', '.join(BUILDERS)}.")
     text = {key: value for key, value in text.items() if value is not None}
-    if text and name != "text":
-        raise InputError(f"{next(iter(text))} applies only to the dataset 'text'. Leave it out for {name}.")
+    for key in text:
+        if name not in OPTIONS[key]:
+            takers = " and ".join(map(repr, OPTIONS[key]))
+            raise InputError(f"{key} applies only to the dataset {takers}. Leave it out for {name}.")
     folder = Path(output or Path("data", name)).expanduser()
     _check_replaceable(folder, source)
-    require("data", "datasets", "sentencex")
+    require("data", "datasets", "sentencex", *(["lxml"] if name == "news" else []))
     script, card, base, errors = (
         import_module(f".dataset_scripts.{module}", __package__) for module in (name, "card", "builder", "errors")
     )

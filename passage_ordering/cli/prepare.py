@@ -13,7 +13,7 @@ def prepare(
     name: Annotated[str, typer.Argument(help=f"One of: {', '.join(BUILDERS)}. 'text' is for your own documents.")],
     source: Annotated[Path | None, typer.Option(help="A file, a folder or an archive. Default: download it.")] = None,
     output: Annotated[Path | None, typer.Option(help="The folder to write. Default: data/NAME.")] = None,
-    unit: Annotated[str | None, typer.Option(help="For text: sentences (the default) or paragraphs.")] = None,
+    unit: Annotated[str | None, typer.Option(help="For text and news: sentences (default) or paragraphs.")] = None,
     field: Annotated[str | None, typer.Option(help="For text: the column that holds it.")] = None,
     language: Annotated[str | None, typer.Option(help="For text: the splitter's language. Default: en.")] = None,
     skip_broken: Annotated[bool, typer.Option("--skip-broken", help="Leave out records that cannot be read.")] = False,
