@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from .report import fragment, page
+
 
 @dataclass(frozen=True, kw_only=True)
 class Alternative:
@@ -45,6 +47,14 @@ class Ordering:
         """The fields for JSON, without `precedence`, whose size is the square of the document's."""
         fields = {name: value for name, value in vars(self).items() if name != "precedence"}
         return {**fields, "alternatives": [asdict(alternative) for alternative in self.alternatives]}
+
+    def to_html(self) -> str:
+        """A self-contained page with the order before and after, and all that is known of it. Save it as UTF-8."""
+        return page(self)
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        return fragment(self)
 
 
 def indices_in(original: Sequence[str], reordered: Sequence[str]) -> list[int]:
