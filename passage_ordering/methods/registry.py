@@ -2,7 +2,8 @@
 
     def load(folder: Path, settings: dict[str, Any], device: str | None) -> Method
 
-`settings` is the whole of `method.json`. Whatever `load` raises is reported as a damaged folder.
+`settings` is the whole of `method.json`. Whatever `load` raises is reported as a damaged folder. The methods
+that train.py does not train also offer `fit(documents, **switches) -> Stored`.
 """
 
 import os
@@ -12,6 +13,7 @@ from types import ModuleType
 
 from modeling_bart_pointer.errors import ModelError, PassageOrderingError, first_line
 
+from ..extras import require
 from .protocol import Method
 from .storage import SETTINGS, read_settings
 
@@ -30,6 +32,8 @@ TRAINED = ("lstm-attention", "b-tsort")  # by train.py
 
 
 def module_of(name: str) -> ModuleType:
+    if name == "content-model":
+        require("classic", "scipy")
     return import_module(MODULES[name], __package__)
 
 
@@ -49,7 +53,7 @@ def load_method(folder: Path, device: str | None = None) -> Method:
     if (name := str(folder)) in MODULES and not folder.is_dir():
         if name not in READY:
             raise ModelError(f"{name} learns from your documents. Run `{how_to_make(name)}`, and give DIR.")
-        return module_of(name).load(folder, {}, device)
+        return module_of(name).load(folder, module_of(name).fit([]).settings, device)
     try:
         settings = read_settings(folder)
         if (name := settings["method"]) not in MODULES:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,14 @@ FORMAT_VERSION = 1
 SETTINGS, WEIGHTS = "method.json", "method.safetensors"
 
 Arrays = dict[str, np.ndarray]
+
+
+@dataclass
+class Stored:
+    """What fitting a method gives."""
+
+    settings: dict[str, Any]
+    arrays: Arrays = field(default_factory=dict)
 
 
 def write_method(folder: Path, method: str, settings: Mapping[str, Any], arrays: Arrays | None = None) -> None:
