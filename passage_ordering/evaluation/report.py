@@ -21,11 +21,21 @@ LABELS = {
     "first_accuracy": "first passage",
     "last_accuracy": "last passage",
 }
+SCORING_LABELS = {
+    "accuracy": "original scores higher",
+    "ties": "tied",
+    "spearman": "Spearman",
+    "pair_agreement": "pairs ranked as rated",
+    "raw_spearman": "raw score: Spearman",
+    "raw_same_length_agreement": "raw score: pairs of one length",
+}
 HEADLINE = ("kendall_tau", "pmr")
 PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 
 def with_interval(figures: dict[str, Any], key: str) -> str:
+    if figures[key] is None:
+        return "undefined"
     low, high = figures["intervals"][key]
     return f"{figures[key]:.3f} [{low:.3f}, {high:.3f}]"
 
@@ -59,6 +69,14 @@ def tables(summary: dict[str, Any]) -> Iterator[Table]:
             rows = [[str(head["head"]), f"{head['weight']:.3f}", *_headline(head)] for head in system["heads"]]
             rows.append(["oracle (uses the answer)", "", *_headline(system["oracle"])])
             yield _table(f"Each head alone: {system['name']}", ["head", "weight", *headline], rows)
+
+
+def scoring_table(summary: dict[str, Any]) -> Table:
+    """The shuffle test or the agreement with ratings, a system a row."""
+    keys = [key for key in SCORING_LABELS if key in summary["systems"][0]]
+    rows = [[x["name"], *(with_interval(x, key) for key in keys)] for x in summary["systems"] + summary["differences"]]
+    sizes = ", ".join(f"{summary[key]:,} {key}" for key in ("documents", "texts", "pairs") if key in summary)
+    return _table(f"{sizes}, with 95% bootstrap intervals", ["", *(SCORING_LABELS[key] for key in keys)], rows)
 
 
 def check_plot(path: Path) -> None:

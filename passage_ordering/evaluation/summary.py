@@ -1,5 +1,6 @@
 """Means, bootstrap intervals, the breakdown by length, and paired differences."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,35 @@ def measure_all(system: System, cases: list[Case]) -> np.ndarray:
     )
 
 
+def bootstrap(size: int) -> Iterator[np.ndarray]:
+    """How often each item is drawn: once each for the sample itself, and then in each seeded resample."""
+    rng = np.random.default_rng(0)
+    yield np.ones(size)
+    for _ in range(RESAMPLES):
+        yield np.bincount(rng.integers(size, size=size), minlength=size)
+
+
+def compare(systems: Sequence[tuple[str, dict[str, np.ndarray]]]) -> dict[str, Any]:
+    """From each figure's values over `bootstrap`: the systems, and each later one's difference from the first."""
+
+    def entry(name: str, figures: dict[str, np.ndarray]) -> dict[str, Any]:
+        defined = {key: values for key, values in figures.items() if not np.isnan(values[0])}
+        intervals = {key: np.nanpercentile(values[1:], [2.5, 97.5]).tolist() for key, values in defined.items()}
+        undefined = dict.fromkeys(figures)
+        values = {key: float(values[0]) for key, values in defined.items()}
+        return {"name": name, **undefined, **values, "intervals": undefined | intervals}
+
+    (base, first), *later = systems
+    return {
+        "systems": [entry(name, figures) for name, figures in systems],
+        "differences": [entry(f"{name} - {base}", {key: own[key] - first[key] for key in own}) for name, own in later],
+    }
+
+
 def estimate(values: np.ndarray) -> dict[str, Any]:
     """Each measure's mean, with a seeded 95% percentile bootstrap interval over the documents."""
-    rng, size = np.random.default_rng(0), len(values)
-    means = [np.bincount(rng.integers(size, size=size), minlength=size) @ values / size for _ in range(RESAMPLES)]
+    size = len(values)
+    _, *means = [weights @ values / size for weights in bootstrap(size)]
     intervals = np.percentile(means, [2.5, 97.5], axis=0).T
     return {
         "documents": size,

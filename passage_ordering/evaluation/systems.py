@@ -2,23 +2,27 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tqdm.auto import tqdm
 
 from modeling_bart_pointer import InputError
-from modeling_bart_pointer.checks import check_document
+from modeling_bart_pointer.checks import check_length
+from modeling_bart_pointer.result import indices_in
 
 from ..atomic import new_file
 from ..corpora import open_split
-from ..text_files import passages_of, read_json_lines
+from ..text_files import passage_field, passages_of, read_json_lines
 
 if TYPE_CHECKING:
     from ..orderer import Orderer
 
 CHUNK = 256
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -29,6 +33,12 @@ class Case:
     id: str | None
     true: list[str]
     given: list[str]  # what predicted indices refer to: the row's `shuffled`, or else its passages
+    passages: list[Any] | None = None  # `true` as the row has it, where a passage may be an object with metadata
+    permutations: Any = None  # the row's own, unchecked
+
+    def with_metadata(self, texts: list[str]) -> list[Any]:
+        """The row's passages in the order of `texts`."""
+        return [(self.passages or self.true)[index] for index in indices_in(self.true, texts)]
 
 
 @dataclass
@@ -51,23 +61,29 @@ def load_cases(dataset: str, split: str, column: str | None = None, max_samples:
     corpus, cases = whole.sample(max_samples), []
     for index, row in enumerate(corpus.picked):
         record, where = corpus.record(index), f"{dataset}, row {row + 1}"
-        true = passages_of(record, where, column)
+        true = corpus.passages(index)
         fields = record if isinstance(record, dict) else {}
-        given = passages_of(record, where, "shuffled") if "shuffled" in fields else true
+        given = replace(corpus, column="shuffled").passages(index) if "shuffled" in fields else true
         if not true or Counter(given) != Counter(true):
             raise InputError(f"{where} has no passages, or its `shuffled` holds other ones. Mend or remove the row.")
-        cases.append(Case(row, None if fields.get("id") is None else str(fields["id"]), true, given))
+        name = None if fields.get("id") is None else str(fields["id"])
+        passages = fields[passage_field(fields, where, column)] if fields else record
+        cases.append(Case(row, name, true, given, passages, fields.get("permutations")))
     return Cases(cases, len(whole))
 
 
+def progress(name: str, documents: Sequence[T]) -> Iterable[T]:
+    return tqdm(documents, desc=Path(name).name, unit=" documents", delay=1, leave=False)
+
+
 def run_model(name: str, orderer: "Orderer", cases: list[Case], beam_size: int | None = None) -> System:
-    documents = [check_document(case.given, f"Row {case.row + 1}") for case in cases]
+    documents = [check_length(case.with_metadata(case.given), f"Row {case.row + 1}") for case in cases]
     results = []
     with tqdm(total=len(cases), desc=Path(name).name, unit=" documents", delay=1, leave=False) as bar:
         for start in range(0, len(cases), CHUNK):
             results += orderer.order_many(documents[start : start + CHUNK], beam_size=beam_size)
             bar.update(len(results) - bar.n)
-    return System(name, [result.passages for result in results], sum(bool(result.truncated) for result in results))
+    return System(name, [result.texts for result in results], sum(bool(result.truncated) for result in results))
 
 
 def write_predictions(path: Path, system: System, cases: list[Case]) -> None:
@@ -113,7 +129,10 @@ def _predicted_order(row: Any, case: Case, where: str) -> list[str]:
         raise InputError(f"{where}: `indices` must hold each number from 0 to {len(case.given) - 1} once.")
     if "passages" not in row:
         return [case.given[index] for index in row["indices"]]
-    passages = passages_of(row, where)
+    listed = row["passages"]
+    if isinstance(listed, list):
+        listed = [passage.get("text") if isinstance(passage, dict) else passage for passage in listed]
+    passages = passages_of(listed if isinstance(listed, list) else row, where)
     if Counter(passages) != Counter(case.true):
         raise InputError(f"{where}: these are not the passages of the dataset's row {case.row + 1}. Check --split.")
     # A file that copies the dataset's true `passages` beside its own indices must not get full marks.

@@ -60,17 +60,17 @@ class ContentModel(ScoringMethod):
         emissions = self.topics.emissions(_encode(document.texts, self.numbers))
         return Objective(self.topics.links(emissions), partial(self.topics.log_probability, emissions))
 
-    def describe(self, count: int = 8) -> str:
+    def top_words(self, count: int = 8) -> list[tuple[int, list[str]]]:
         """Each topic's passages in training, and the words that most set it apart from the rest."""
         counts, words = self.topics.word_counts, list(self.numbers)
         lift = (counts / counts.sum(0).clip(1)) / (counts.sum(1, keepdims=True).clip(1) / counts.sum())
         telling = counts * np.log(lift.clip(1))
         telling[[word in FUNCTION_WORDS or word.startswith("<") for word in words]] = 0
-        lines = ["topic  passages  words"]
-        for topic in np.flatnonzero(counts[0]):
-            top = [words[n] for n in np.argsort(-telling[:, topic], kind="stable")[:count] if telling[n, topic]]
-            lines.append(f"{topic + 1:5}  {counts[0, topic]:8,.0f}  {' '.join(top)}")
-        return "\n".join(lines)
+        best = np.argsort(-telling, axis=0, kind="stable")[:count]
+        return [
+            (int(counts[0, topic]), [words[n] for n in best[:, topic] if telling[n, topic]])
+            for topic in np.flatnonzero(counts[0])
+        ]
 
 
 def _learner(documents: Sequence[Document]) -> tuple[dict[str, int], Learner]:

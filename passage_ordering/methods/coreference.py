@@ -50,6 +50,7 @@ def by_coreference(mentions: Sequence[Sequence[Mention]], passages: Sequence[Any
         for mention in passage:
             if mention.word in supplied:
                 entity = supplied[mention.word]
+                entity = surnames.get(entity.rpartition(" ")[2], entity)
             elif mention.kind == "pronoun":
                 pronoun = PRONOUNS.get(mention.word, mention.word)
                 kind = STANDS_FOR.get(pronoun, ("",))[0]

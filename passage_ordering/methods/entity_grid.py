@@ -99,11 +99,11 @@ class EntityGrid(ScoringMethod):
     weights: np.ndarray
     READS = ("coreference",)
 
-    def describe(self, document: Document) -> str:
-        return str(self.switches.grid(document))
+    def grid(self, document: Document) -> Grid:
+        return self.switches.grid(document)
 
     def objective(self, document: Document) -> Objective:
-        grid, size = self.switches.grid(document), len(document.texts)
+        grid, size = self.grid(document), len(document.texts)
         ends = np.cumsum([2 * BASE**length for length in self.switches.lengths])
         pairs, *longer = np.split(self.weights, ends[:-1])
 

@@ -19,9 +19,13 @@ def check_method(name: str, switches: Sequence[str] = ()) -> None:
     if name not in MODULES:
         fitted = ", ".join(other for other in MODULES if other not in TRAINED)
         raise InputError(f"There is no method {name!r}. Use one of: {fitted}.")
-    taken = list(signature(module_of(name).fit).parameters)[1:]
-    if wrong := [switch for switch in switches if switch not in taken]:
+    taken = _switches_of(name)
+    if wrong := [switch for switch in switches if switch not in (*taken, "seed")]:
         raise InputError(f"{name} has no switch {_flags(wrong)}. Its switches are: {_flags(taken) or 'none'}.")
+
+
+def _switches_of(name: str) -> list[str]:
+    return list(signature(module_of(name).fit).parameters)[1:]
 
 
 def _flags(switches: Sequence[str]) -> str:
@@ -31,6 +35,7 @@ def _flags(switches: Sequence[str]) -> str:
 def fit_method(name: str, documents: Sequence[Document], folder: Path, **switches: Any) -> dict[str, Any]:
     """Returns the stored settings. A document without two different passages teaches nothing, and is skipped."""
     check_method(name, list(switches))
+    switches = {key: value for key, value in switches.items() if key in _switches_of(name)}  # some draw no numbers
     usable = [document for document in documents if len(set(document.texts)) > 1]
     if not usable and name not in READY:
         raise InputError(f"{name} needs documents of two or more different passages, and there are none.")

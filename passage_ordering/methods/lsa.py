@@ -34,13 +34,13 @@ class Lsa(ScoringMethod):
         return Objective(free_ends(vectors @ vectors.T / (len(vectors) - 1)))
 
 
-def fit(documents: Sequence[Document], dimensions: int = 100, context: str = "pair", seed: int = 0) -> Stored:
+def fit(documents: Sequence[Document], dimensions: int = 100, unit: str = "pair", seed: int = 0) -> Stored:
     """The SVD of a tf-idf matrix of words by contexts: adjacent pairs of passages, passages, or whole documents."""
     require("classic", "sklearn")
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.utils.extmath import randomized_svd
 
-    cut = {"pair": pairwise, "passage": zip, "document": lambda texts: [texts]}[context]
+    cut = {"pair": pairwise, "passage": zip, "document": lambda texts: [texts]}[unit]
     contexts = [" ".join(texts) for document in documents for texts in cut(document.texts)]
     if not any(map(words, contexts)):
         raise InputError("These documents hold no words. Check that the right column is read.")
@@ -49,7 +49,7 @@ def fit(documents: Sequence[Document], dimensions: int = 100, context: str = "pa
     # scikit-learn adds 1 to every weight, which would leave the commonest words in charge.
     rarity = tfidf.idf_ - 1 + 1 / len(contexts)
     _, strengths, axes = randomized_svd(counts.multiply(rarity / tfidf.idf_).tocsr(), dimensions, random_state=seed)
-    settings = {"dimensions": len(strengths), "context": context, "vocabulary": list(tfidf.get_feature_names_out())}
+    settings = {"dimensions": len(strengths), "unit": unit, "vocabulary": list(tfidf.get_feature_names_out())}
     return Stored(settings, {"vectors": (axes.T * strengths * rarity[:, None]).astype(np.float32)})
 
 
