@@ -10,33 +10,39 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 
 def is_available() -> bool:
     """torch has deprecated these kernels, so a later release may lack them."""
     try:
-        return torch.cpu._is_avx2_supported() and weight_range() > 0
+        return torch.cpu._is_avx2_supported() and pair_limit() > 0
     except (AttributeError, RuntimeError):
         return False
 
 
 @cache
-def weight_range() -> int:
-    """The largest weight code that this processor multiplies exactly.
+def pair_limit() -> int:
+    """The most that two neighbouring weight codes may add up to.
 
-    Without VNNI it adds pairs of products in 16 bits, which codes above 63 overflow.
+    Without VNNI, the processor adds each two products in 16 bits, which full-range codes overflow.
     """
     probe = Int8Linear(torch.full((64, 64), 127, dtype=torch.int8), torch.ones(64))
-    return 127 if all(probe(torch.ones(rows, 64)).min() > 0.99 * 127 * 64 for rows in (1, 64)) else 63
+    row = (torch.arange(64) > 0).float()
+    return 254 if all(probe(row.repeat(rows, 1)).min() > 0.99 * 127 * 63 for rows in (1, 64)) else 127
 
 
 def quantize(weight: Tensor) -> tuple[Tensor, Tensor]:
     """The codes (out, in) and each row's scale."""
-    scales = weight.abs().amax(1).clamp(min=1e-12) / weight_range()
+    sizes = F.pad(weight.abs(), (0, weight.size(1) % 2))
+    pairs = sizes[:, ::2] + sizes[:, 1::2]
+    scales = torch.maximum(sizes.amax(1) / 127, pairs.amax(1) / pair_limit()).clamp(min=1e-12)
     return (weight / scales[:, None]).round_().to(torch.int8).contiguous(), scales
 
 
 class Int8Linear:
+    """Each token's own range, from its lowest value to its highest, is spread over the 256 codes."""
+
     def __init__(self, codes: Tensor, scales: Tensor, bias: Tensor | None = None) -> None:
         zeros = torch.zeros(len(codes), dtype=torch.long)
         engine: Any = torch.backends.quantized
@@ -47,11 +53,15 @@ class Int8Linear:
                 self.packed = torch.ops.quantized.linear_prepack(weight, None)
         finally:
             engine.engine = before
-        self.bias = bias
-        self.product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default
+        self.bias = torch.zeros(len(codes)) if bias is None else bias
+        self.sums = codes.sum(1, dtype=torch.int32) * scales
+        product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default
+        self.product = getattr(product, "_op", product)  # its Python wrapper takes as long as a one-token product
 
     def __call__(self, states: Tensor) -> Tensor:
         """(..., in) to (..., out)."""
-        scale = states.abs().amax(-1, keepdim=True).clamp_(min=1e-20)
-        product = self.product(states / scale, 1 / 127, 128, self.packed)
-        return product.mul_(scale) if self.bias is None else torch.addcmul(self.bias, product, scale, out=product)
+        low = states.amin(-1, keepdim=True)
+        shifted = states - low
+        span = shifted.amax(-1, keepdim=True).clamp_(min=1e-20)
+        product = self.product(shifted.div_(span), 1 / 255, 0, self.packed)
+        return torch.addcmul(self.bias, product, span, out=product).addcmul_(low, self.sums)

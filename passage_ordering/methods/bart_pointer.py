@@ -21,7 +21,7 @@ class BartPointer:
     def __init__(self, name: str, precision: str, device: str | int | torch.device | None) -> None:
         self.device = choose_device(device)
         chosen = choose_precision(precision, self.device)
-        variant = f"{precision} {chosen} {int8.weight_range() if chosen == 'int8' else ''}"
+        variant = f"{precision} {chosen} {int8.pair_limit() if chosen == 'int8' else ''}"
         entry = entry_for(Path(name), variant)
         compiled = read_entry(entry) if entry else None
         if compiled is None:
