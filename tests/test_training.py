@@ -16,6 +16,7 @@ from modeling_bart_pointer import InputError, ModelError
 from passage_ordering import Orderer
 from passage_ordering.training import checkpoints
 from passage_ordering.training.arguments import parse_arguments
+from passage_ordering.training.bart_trainee import BartTrainee
 from passage_ordering.training.data import BatchStream, open_datasets
 from passage_ordering.training.job import train
 from passage_ordering.training.main import main
@@ -115,14 +116,14 @@ def test_a_mixture_with_a_column_and_no_validation_split(run, tmp_path):
     assert {name: figures["samples"] for name, figures in results["eval_by_dataset"].items()} == {"a": 2, "b": 2}
 
 
-def test_the_stream_keeps_its_budget_its_weights_and_each_process_apart(flags, model, tokenizer, tmp_path):
+def test_the_stream_keeps_its_budget_its_weights_and_each_process_apart(flags, tokenizer, tmp_path):
     for name, size in (("a", 20), ("b", 400)):
         write_jsonl(tmp_path / name / "train.jsonl", [[f"{name}{n}", "x", "y", "z"] for n in range(size)])
         write_jsonl(tmp_path / name / "validation.jsonl", [STORY])
     args = parse_arguments(flags(data_root=tmp_path, dataset=["a", "b"], dataset_weights=[3, 1]))
     seen = []
     for rank in range(2):
-        stream = BatchStream(open_datasets(args)[0], args, tokenizer, model.config, rank, 2)
+        stream = BatchStream(open_datasets(args)[0], args, BartTrainee(args), rank, 2)
         for _ in range(20):
             batch = stream.next_batch()
             assert 170 < sum(len(example.layout.input_ids) for example in batch) <= 200

@@ -19,6 +19,11 @@ ARCHITECTURE = ("pointer_type", "head_combination", "decoder_input", "decoder_la
 READING = ("max_passage_tokens", "min_passage_tokens", "beam_size", "pairwise_weight", "min_common_words")
 MODEL_KEYS = (*ARCHITECTURE, *READING)
 
+# What each method starts from, and the flags that mean nothing to it.
+BACKBONES = {"bart-pointer": "facebook/bart-base", "lstm-attention": "", "b-tsort": "google-bert/bert-base-uncased"}
+BART_ONLY = tuple(key for key in MODEL_KEYS if key not in ("max_passage_tokens", "beam_size"))
+UNUSED = {"lstm-attention": (*BART_ONLY, "lora_rank", "lora_plus_ratio"), "b-tsort": BART_ONLY}
+
 
 def flag(
     default: Any, text: str, *, choices: Sequence[str] | None = None, least: float = 1, most: float = math.inf
@@ -28,7 +33,10 @@ def flag(
 
 @dataclass(kw_only=True)
 class Arguments:
-    model_name_or_path: str = flag("facebook/bart-base", "a BART backbone, a finished model, an adapter, or 'default'")
+    method: str | None = flag(None, "default: bart-pointer; the others are baselines", choices=tuple(BACKBONES))
+    model_name_or_path: str = flag(
+        None, "a backbone, a finished model, an adapter, or 'default'; default: facebook/bart-base, or b-tsort's BERT"
+    )
     dataset: list[str] = flag(None, "one or more: a folder, a JSON Lines file, or a Hub name (NAME or NAME:CONFIG)")
     output_dir: str = flag(None, "where the model, its checkpoints and all_results.json go")
 
@@ -50,7 +58,7 @@ class Arguments:
     pairwise_weight: float | None = flag(None, "the pairwise head's weight in the search", least=0)
     min_common_words: float | None = flag(None, "below this share, confidence fades to chance", least=0, most=1)
     lora_rank: int | None = flag(None, "0 trains all the weights; default: 16, or a starting adapter's", least=0)
-    dropout: float = flag(0.0, "BART's dropout; the pointer has none", least=0, most=0.9)
+    dropout: float = flag(0.0, "the network's dropout; the pointer has none", least=0, most=0.9)
 
     max_train_steps: int | None = flag(None, "stop after this many optimiser steps")
     num_train_epochs: float | None = flag(None, "stop after this many passes; 3 if no limit is given", least=1e-9)
@@ -58,7 +66,7 @@ class Arguments:
     max_batch_tokens: int = flag(1100, "the token budget of a batch, in each process")
     per_device_train_batch_size: int | None = flag(None, "the most documents in a batch")
     gradient_accumulation_steps: int = flag(1, "batches in an optimiser step")
-    learning_rate: float | None = flag(None, "default: 6e-4 with LoRA, 5e-5 without", least=0)
+    learning_rate: float | None = flag(None, "default: 6e-4 with LoRA, 5e-5 without, 2e-3 for the LSTM", least=0)
     lora_plus_ratio: float | None = flag(None, "LoRA's B matrices learn this many times as fast (LoRA+)", least=1e-9)
     lr_scheduler_type: str = flag("linear", "the rate after warm-up", choices=("linear", "constant"))
     warmup_ratio: float = flag(0.05, "the share of the run over which the rate rises", least=0, most=0.99)
@@ -91,6 +99,13 @@ class Arguments:
                 if isinstance(item, int | float) and not (least <= item <= most and math.isfinite(item)):
                     bounds = f"of {least:g} or more" if most == math.inf else f"from {least:g} to {most:.10g}"
                     raise InputError(f"--{spec.name} is {item}. Use a number {bounds}.")
+        if self.model_name_or_path is None:
+            self.model_name_or_path = BACKBONES[self.method or "bart-pointer"]
+        if self.method == "bart-pointer":
+            self.method = None  # as checkpoints record it
+        for name in UNUSED.get(self.method or "", ()):
+            if getattr(self, name):
+                raise InputError(f"--{name} does not apply to {self.method}. Leave it out.")
         weights = self.dataset_weights
         if weights is not None and (len(weights) != len(self.dataset) or not sum(weights)):
             raise InputError(f"--dataset_weights needs {len(self.dataset)} numbers, one a dataset, and not all 0.")

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from modeling_bart_pointer import BartPointerConfig, InputError
-from modeling_bart_pointer.collator import Example, make_example
+from modeling_bart_pointer import InputError
 
 from ..corpora import Corpus, open_split
 from .arguments import Arguments
+from .trainee import Trainee
 
 HELD_OUT_SHARE, HELD_OUT_MOST = 0.05, 1000
 MOST_SKIPS = 100_000
@@ -43,22 +43,20 @@ class BatchStream:
     Each dataset is walked in a new order every epoch, and the processes take turns along that walk.
     """
 
-    def __init__(
-        self, corpora: list[Corpus], args: Arguments, tokenizer: Any, config: BartPointerConfig, rank: int, world: int
-    ) -> None:
-        self.corpora, self.args, self.tokenizer, self.config = corpora, args, tokenizer, config
+    def __init__(self, corpora: list[Corpus], args: Arguments, trainee: Trainee, rank: int, world: int) -> None:
+        self.corpora, self.args, self.trainee = corpora, args, trainee
         self.rank, self.world = rank, world
         self.weights = args.dataset_weights or [len(corpus) for corpus in corpora]
         self.drawn = [0] * len(corpora)
         self._walks: dict[int, tuple[int, np.ndarray]] = {}
 
-    def next_batch(self) -> list[Example]:
-        batch: list[Example] = []
+    def next_batch(self) -> list[Any]:
+        batch: list[Any] = []
         tokens = skips = 0
         while len(batch) != self.args.per_device_train_batch_size:
             source, example = self._peek()
             if example is not None:
-                tokens += len(example.layout.input_ids)
+                tokens += self.trainee.tokens(example)
                 if batch and tokens > self.args.max_batch_tokens:
                     break
                 batch.append(example)
@@ -67,7 +65,7 @@ class BatchStream:
             self.drawn[source] += 1
         return batch
 
-    def _peek(self) -> tuple[int, Example | None]:
+    def _peek(self) -> tuple[int, Any]:
         """The next document and its dataset; None for one with nothing to order."""
         args = self.args
         rng = random.Random(f"{args.seed} {self.rank} {sum(self.drawn)}")
@@ -87,5 +85,4 @@ class BatchStream:
         passages = passages[start : start + size]
         if rng.random() < args.lowercase_probability:
             passages = [passage.lower() for passage in passages]
-        limit = min(self.config.max_passage_tokens, args.max_train_passage_tokens or self.config.max_passage_tokens)
-        return source, make_example(passages, rng.sample(range(size), size), self.tokenizer, self.config, limit)
+        return source, self.trainee.example(passages, rng.sample(range(size), size))

@@ -18,12 +18,12 @@ from modeling_bart_pointer import InputError
 from ..atomic import PARTIAL, new_file, remove_folder
 from ..precision import gains_from_bf16
 from .arguments import Arguments
-from .calibration import fit_confidence
 from .checkpoints import find_checkpoints, remove_leftovers
 from .loop import Run
 
 RESULTS = "all_results.json"
-MODEL_FILES = ("config.json", "README.md", "*.py", "*.safetensors", "tokenizer*.json", "adapter")
+LAST_FILES = ("config.json", "method.json")  # without one of these, nothing loads
+MODEL_FILES = (*LAST_FILES, "README.md", "*.py", "*.safetensors", "tokenizer*.json", "adapter")
 
 
 def train(args: Arguments) -> dict[str, Any]:
@@ -57,9 +57,6 @@ def train(args: Arguments) -> dict[str, Any]:
     }
     if accelerator.is_main_process:
         accelerator.unwrap_model(run.model, keep_fp32_wrapper=False)
-        documents = [passages for own in run.validation_sets.values() for passages in own]
-        model = run.trainee.model
-        model.config.confidence_weights = fit_confidence(model, run.trainee.tokenizer, documents)
         _save(run, results, output)
         print(json.dumps({key: value for key, value in results.items() if key not in ("history", "arguments")}))
     accelerator.wait_for_everyone()
@@ -116,19 +113,21 @@ def _checkpoint_to_resume(args: Arguments) -> Path | None:
 
 
 def _save(run: Run, results: dict[str, Any], output: Path) -> None:
-    """Move finished files in beside the checkpoints. The config goes last: without it, nothing loads."""
+    """Move finished files in beside the checkpoints, so that a folder that loads is whole."""
     rows = "".join(
         f"| {Path(name).name} | {figures['samples']} | {figures['kendall_tau']:.3f} | {figures['pmr']:.3f} |\n"
         for name, figures in results["eval_by_dataset"].items()
     )
+    start = f"`{Path(run.args.model_name_or_path).name}`" if run.args.model_name_or_path else "random weights"
     notes = (
-        f"## Training\n\nTrained for {results['best_step']:,} steps from `{Path(run.args.model_name_or_path).name}`. "
+        f"## Training\n\nTrained for {results['best_step']:,} steps from {start}. "
         f"On validation data:\n\n| dataset | documents | Kendall's τ | perfect matches |\n|---|---|---|---|\n{rows}"
     )
     with TemporaryDirectory(prefix=PARTIAL, dir=output) as scratch:
-        run.trainee.save(Path(scratch), notes)
-        (output / "config.json").unlink(missing_ok=True)
-        for path in sorted(Path(scratch).iterdir(), key=lambda path: path.name == "config.json"):
+        run.trainee.save(Path(scratch), notes, [passages for own in run.validation_sets.values() for passages in own])
+        for name in LAST_FILES:
+            (output / name).unlink(missing_ok=True)
+        for path in sorted(Path(scratch).iterdir(), key=lambda path: path.name in LAST_FILES):
             if (output / path.name).is_dir():
                 remove_folder(output / path.name)
             path.replace(output / path.name)

@@ -15,10 +15,12 @@ from accelerate.utils import gather_object
 from tqdm.auto import tqdm
 
 from modeling_bart_pointer import InputError, PassageOrderingError
-from modeling_bart_pointer.collator import collate
 
 from ..adapter import UP
+from ..corpora import Corpus
 from .arguments import Arguments
+from .bart_trainee import BartTrainee
+from .baseline_trainees import BTSortTrainee, LstmTrainee
 from .checkpoints import Checkpoint, Progress
 from .data import BatchStream, open_datasets
 from .trainee import Trainee
@@ -32,6 +34,12 @@ FREE_ON_RESUME = {
 }
 
 
+def _make_trainee(args: Arguments, corpora: list[Corpus]) -> Trainee:
+    if args.method is None:
+        return BartTrainee(args)
+    return LstmTrainee(args, corpora) if args.method == "lstm-attention" else BTSortTrainee(args, corpora)
+
+
 class Run:
     """One run of training, in one of its processes."""
 
@@ -42,10 +50,10 @@ class Run:
         self.validation_sets = dict(zip(args.dataset, map(validation_documents, validations), strict=True))
 
         torch.manual_seed(args.seed)
-        self.trainee = trainee = Trainee(args)
+        self.trainee = trainee = _make_trainee(args, trains)
         rank, world = accelerator.process_index, accelerator.num_processes
-        self.stream = BatchStream(trains, args, trainee.tokenizer, trainee.model.config, rank, world)
-        self.peak_rate = (6e-4 if trainee.rank else 5e-5) if args.learning_rate is None else args.learning_rate
+        self.stream = BatchStream(trains, args, trainee, rank, world)
+        self.peak_rate = trainee.default_rate if args.learning_rate is None else args.learning_rate
         self.weights = list(trainee.parameters.values())
         fast = {name: x for name, x in trainee.parameters.items() if args.lora_plus_ratio and name.endswith(UP)}
         matrices = [x for name, x in trainee.parameters.items() if x.dim() > 1 and name not in fast]
@@ -136,14 +144,13 @@ class Run:
         torch.manual_seed(random.Random(f"{args.seed} {accelerator.process_index} {progress.step}").getrandbits(63))
         batches = [self.stream.next_batch() for _ in range(args.gradient_accumulation_steps)]
         examples = [example for batch in batches for example in batch]
-        documents, tokens = self._sum(len(examples), sum(len(example.layout.input_ids) for example in examples))
+        documents, tokens = self._sum(len(examples), sum(map(self.trainee.tokens, examples)))
 
         own_loss = 0.0
         for batch in batches:
-            inputs = {key: x.to(accelerator.device) for key, x in collate(batch, self.trainee.model.config).items()}
             with nullcontext() if batch is batches[-1] else accelerator.no_sync(self.model):
                 # Every document of the step weighs the same, whichever batch or process has it.
-                part = self.model(**inputs).loss * (len(batch) / documents)
+                part = self.trainee.loss(self.model, batch) * (len(batch) / documents)
                 accelerator.backward(part * world)
             own_loss += part.item()
         if args.max_grad_norm:
@@ -169,9 +176,7 @@ class Run:
 
     def _validate(self) -> None:
         progress, metric = self.progress, self.args.metric_for_best_model
-        figures = validate(
-            self.accelerator, self.trainee.model, self.trainee.tokenizer, self.validation_sets, metric == "loss"
-        )
+        figures = validate(self.accelerator, self.trainee, self.validation_sets, metric == "loss")
         progress.history.append({"step": progress.step, **figures})
         merit = [entry[f"eval_{metric}"] * (-1 if metric == "loss" else 1) for entry in progress.history]
         if progress.best is None or merit[-1] > merit[progress.best]:

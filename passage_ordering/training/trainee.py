@@ -1,62 +1,58 @@
-"""The model in training: how it starts, which weights learn, and what is saved at the end."""
+"""What the loop needs of a method in training: its examples, its loss, and what is saved at the end."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from modeling_bart_pointer import BartForPassageOrdering, InputError
-from modeling_bart_pointer.loading import read_config, read_tokenizer
+from modeling_bart_pointer import InputError, Ordering
 
 from .. import int8
-from ..adapter import DOWN, Adapter, bart_linears, digest, is_adapter, start_from
 from ..extras import require
-from ..locations import locate
-from ..models import save_model
-from .arguments import ARCHITECTURE, MODEL_KEYS, Arguments
+from .arguments import Arguments
 from .frozen import quantize_frozen
 
 DEFAULT_RANK = 16
-ADAPTER_KEYS = (*MODEL_KEYS, "pointer_heads", "pairwise_dim", "confidence_weights")
-DROPOUTS = ("dropout", "attention_dropout", "activation_dropout")
 
 
-class Trainee:
-    """Starts from a backbone or a finished model, with new LoRA matrices or none, or goes on with an adapter."""
+class Trainee(ABC):
+    model: Any
+    rank: int = 0  # LoRA's, or 0 if all the weights learn
 
-    def __init__(self, args: Arguments) -> None:
-        name = locate(args.model_name_or_path)
-        given = {key: getattr(args, key) for key in MODEL_KEYS if getattr(args, key) is not None}
-        settings = {**given, **dict.fromkeys(DROPOUTS, args.dropout)}
-        adapter = Adapter.read(Path(name)) if is_adapter(name) else None
-        before = adapter.config if adapter else read_config(name)
-        if "decoder_input" in before:
-            _check_architecture(name, {"head_combination": "logits", **before}, given)
+    @abstractmethod
+    def example(self, passages: list[str], shuffle: list[int]) -> Any:
+        """What is learnt from a document in its true order, when it is shown as `[passages[i] for i in shuffle]`."""
 
-        if adapter:
-            if args.lora_rank not in (None, 0, adapter.rank):
-                raise InputError(f"The adapter '{name}' has rank {adapter.rank}. Leave --lora_rank out, or give 0.")
-            adapter.config.update(settings)
-            self.base, self.model = adapter.base, adapter.load_base()
-        else:
-            self.base = str(Path(name).resolve()) if Path(name).is_dir() else name
-            self.model = start_from(name, **settings)
-        self.tokenizer = read_tokenizer(self.base)
-        self.base_digest = digest(self.model)
-        self.rank = (adapter.rank if adapter else DEFAULT_RANK) if args.lora_rank is None else args.lora_rank
+    @abstractmethod
+    def tokens(self, example: Any) -> int:
+        """What an example takes of a batch's budget."""
 
-        if self.rank:
-            _add_lora(self.model, self.rank)
-            if adapter:
-                self.set_weights(adapter.tensors)
-        elif adapter:
-            adapter.merge_into(self.model)
-        if args.mixed_precision == "int8":
-            if not self.rank or not int8.is_available():
-                raise InputError("int8 training needs LoRA and an x86 CPU with AVX2. Use --mixed_precision auto.")
-            quantize_frozen(self.model)
-        self.model.train()
+    @abstractmethod
+    def loss(self, model: nn.Module, examples: Sequence[Any]) -> Tensor:
+        """The examples' mean loss, from one call of `model`, which is `self.model` as Accelerate wrapped it."""
+
+    @abstractmethod
+    def order(self, documents: list[list[str]]) -> list[Ordering]:
+        """The documents come in their true order, which the model must not be shown."""
+
+    @abstractmethod
+    def summed_loss(self, documents: list[list[str]]) -> float:
+        """The loss on validation documents, in shuffles that never change."""
+
+    @abstractmethod
+    def save(self, folder: Path, notes: str, validation: list[list[str]]) -> None:
+        """Write what `Orderer` loads. The model cannot train on afterwards."""
+
+    def readable(self, passages: list[str]) -> list[str]:
+        """As much of a validation document as the method can order."""
+        return passages
+
+    @property
+    def default_rate(self) -> float:
+        return 6e-4 if self.rank else 5e-5
 
     @property
     def parameters(self) -> dict[str, nn.Parameter]:
@@ -72,34 +68,18 @@ class Trainee:
         for name, weight in self.parameters.items():
             weight.copy_(tensors[name])
 
-    def save(self, folder: Path, notes: str) -> None:
-        """Write the whole model, and after LoRA the adapter too. The model cannot train on afterwards."""
-        model: Any = self.model
-        model.to("cpu")
-        if self.rank:
-            config = {key: getattr(model.config, key) for key in ADAPTER_KEYS}
-            adapter = Adapter(self.base, self.base_digest, config, self.rank, self.copy_weights())
-            (folder / "adapter").mkdir()
-            adapter.save(folder / "adapter")
-            for layer in (name.removesuffix(DOWN) for name in adapter.tensors if name.endswith(DOWN)):
-                model.set_submodule(layer, model.get_submodule(layer).get_base_layer())
-            adapter.merge_into(model)
-        save_model(model, self.tokenizer, folder, notes)
+    def add_lora(self, backbone: nn.Module) -> None:
+        """Freeze the backbone and give each of its linear layers LoRA matrices. The heads learn in full."""
+        require("train", "peft")
+        from peft import LoraConfig, inject_adapter_in_model
 
+        layers = [name for name, layer in backbone.named_modules() if isinstance(layer, nn.Linear)]
+        inject_adapter_in_model(LoraConfig(r=self.rank, lora_alpha=self.rank, target_modules=layers), backbone)
 
-def _check_architecture(name: str, before: dict[str, Any], given: dict[str, Any]) -> None:
-    for key in ARCHITECTURE:
-        if given.get(key, before[key]) != before[key]:
-            raise InputError(
-                f"'{name}' was trained with {key} {before[key]}, which cannot change. Leave --{key} out, or start "
-                "from a backbone such as facebook/bart-base."
-            )
-
-
-def _add_lora(model: BartForPassageOrdering, rank: int) -> None:
-    """Freeze BART and give each of its linear layers LoRA matrices. The heads learn in full."""
-    require("train", "peft")
-    from peft import LoraConfig, inject_adapter_in_model
-
-    layers = [name.removeprefix("model.") for name in bart_linears(model)]
-    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=layers), model.model)
+    def begin(self, args: Arguments) -> None:
+        """The last step of setting up."""
+        if args.mixed_precision == "int8":
+            if not self.rank or not int8.is_available():
+                raise InputError("int8 training needs LoRA and an x86 CPU with AVX2. Use --mixed_precision auto.")
+            quantize_frozen(self.model)
+        self.model.train()

@@ -6,14 +6,12 @@ from typing import Any
 from accelerate import Accelerator
 from accelerate.utils import gather_object
 
-from modeling_bart_pointer import BartForPassageOrdering, InputError
-from modeling_bart_pointer.arrangement import arrange, batch_by_length
+from modeling_bart_pointer import InputError
 from modeling_bart_pointer.checks import MAX_PASSAGES
-from modeling_bart_pointer.collator import Example, collate
-from modeling_bart_pointer.ordering import predicting
 
 from ..corpora import Corpus
 from ..evaluation.measures import measure
+from .trainee import Trainee
 
 FIGURES = ("kendall_tau", "pmr", "loss")
 
@@ -26,30 +24,16 @@ def validation_documents(corpus: Corpus) -> list[list[str]]:
     return documents
 
 
-def _summed_loss(model: BartForPassageOrdering, tokenizer: Any, documents: list[list[str]]) -> float:
-    prepared = arrange(documents, tokenizer, model.config)
-    total = 0.0
-    with predicting(model):
-        for batch in batch_by_length({i: document.layout for i, document in enumerate(prepared)}, model.device):
-            inputs = collate([Example(prepared[i].layout, prepared[i].given_order) for i in batch], model.config)
-            total += len(batch) * float(model(**{key: x.to(model.device) for key, x in inputs.items()}).loss)
-    return total
-
-
 def validate(
-    accelerator: Accelerator,
-    model: BartForPassageOrdering,
-    tokenizer: Any,
-    sets: dict[str, list[list[str]]],
-    loss: bool,
+    accelerator: Accelerator, trainee: Trainee, sets: dict[str, list[list[str]]], loss: bool
 ) -> dict[str, Any]:
     """Each dataset's figures, and their plain means. The loss takes a second pass, so it is on request."""
     by_dataset = {}
     for name, documents in sets.items():
-        mine = documents[accelerator.process_index :: accelerator.num_processes]
+        mine = list(map(trainee.readable, documents[accelerator.process_index :: accelerator.num_processes]))
         with accelerator.autocast():
-            results = model.order_many(mine, tokenizer)  # it rearranges by hash: the true order is not seen
-            summed = _summed_loss(model, tokenizer, mine) if loss else 0.0
+            results = trainee.order(mine)
+            summed = trainee.summed_loss(mine) if loss else 0.0
         rows = gather_object([measure(result.passages, true) for result, true in zip(results, mine, strict=True)])
         figures = {key: fmean(row[key] for row in rows) for key in ("kendall_tau", "pmr")}
         if loss:
