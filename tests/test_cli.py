@@ -15,18 +15,19 @@ def orderer(saved):
     return Orderer(saved)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\n\n"])
 def test_text_in_any_encoding(cli, saved, orderer, tmp_path, encoding, end):
     (tmp_path / "in.txt").write_bytes(end.join(LINES).encode(encoding))
     code, out, _ = cli("order", tmp_path / "in.txt", "--model", saved)
-    assert (code, out.splitlines()) == (0, orderer.order(LINES).passages)
+    gap = "\n\n" if end == "\n\n" else "\n"
+    assert (code, out) == (0, gap.join(orderer.order(LINES).passages) + "\n")
 
 
 def test_standard_input_and_json(cli, saved, orderer, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("\n".join(STORY).encode())))
     _, out, _ = cli("order", "-", "--model", saved, "--format", "json")
-    assert json.loads(out) == vars(orderer.order(STORY))
+    assert json.loads(out) == orderer.order(STORY).to_dict()
 
 
 def test_a_passage_read_in_part_is_printed_whole_with_a_notice(cli, saved, tmp_path):
@@ -41,7 +42,7 @@ def test_json_lines_keep_their_order_and_their_other_fields(cli, saved, orderer,
     path = write_jsonl(tmp_path / "in.JSONL", [{"id": n, "sentences": d} for n, d in enumerate(documents)])
     results = list(enumerate(orderer.order_many(documents)))
     _, out, _ = cli("order", path, "--model", saved, "--format", "json")
-    assert list(map(json.loads, out.splitlines())) == [{"id": n, **vars(result)} for n, result in results]
+    assert list(map(json.loads, out.splitlines())) == [{"id": n, **result.to_dict()} for n, result in results]
     _, out, _ = cli("order", path, "--model", saved)
     assert [json.loads(line)["sentences"] for line in out.splitlines()] == [result.passages for _, result in results]
 
@@ -62,7 +63,7 @@ def test_a_bad_line_is_reported_and_costs_no_other(cli, saved, tmp_path):
         ("in.txt", b" \n\n", "is empty"),
         ("in.txt", b"PK\x03\x04\x00\x00", "binary"),
         ("in.txt", b"line\n" * 1001, "limit is 1,000"),
-        ("in.csv", b"text\none\ntwo\n", "a passage a line"),
+        ("in.csv", b"text\n", "is empty"),
         ("in.txt", None, "No such file"),
     ],
 )

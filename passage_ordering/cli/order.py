@@ -1,123 +1,114 @@
 """`passage-order order`."""
 
-import json
-import sys
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
-from functools import cache, partial
-from itertools import chain, islice
-from typing import Annotated, Any, Literal
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import pairwise
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from modeling_bart_pointer import InputError, Ordering
-from modeling_bart_pointer.checks import check_document
+from modeling_bart_pointer.checks import check_search
+from modeling_bart_pointer.document import make_document
 
-from ..text_files import display_name, parse_json, passage_field, passages_of, read_lines
-from .common import BeamSize, Device, Model, Precision, load_orderer, messages, say
+from ..files.form import Arranged, Entry, Options
+from .common import BeamSize, Device, Model, Precision, say
+from .file_options import Field, File, Format, Group, Output, Unit
+from .order_report import Report
+from .output import choose_format, is_same_file, write_documents, writing
+from .processes import shared
+from .stream import open_stream
 
-CHUNK = 128  # documents in memory at a time
+if TYPE_CHECKING:
+    from ..orderer import Orderer
 
-Lines = Iterator[tuple[str, str]]
-OrderMany = Callable[[list[list[str]]], list[Ordering]]
+
+def _known(help_text: str, *names: str, metavar: str | None = None) -> Any:
+    panel = "What you know of the order (positions in the input count from 0)"
+    return typer.Option(*names, help=help_text, metavar=metavar, rich_help_panel=panel)
 
 
 def order(
-    file: Annotated[
-        str, typer.Argument(help="Text with a passage a line, or .jsonl with a document a line. - is standard input.")
-    ],
-    output_format: Annotated[
-        Literal["text", "json"] | None,
-        typer.Option("--format", help="json: an object with indices and passages. Default: the input's form."),
+    file: File,
+    output_format: Format = None,
+    output: Output = None,
+    report: Annotated[str | None, typer.Option(help="Also write a page that shows the result, as HTML.")] = None,
+    unit: Unit = None,
+    field: Field = None,
+    group: Group = None,
+    first: Annotated[list[str] | None, _known("The opening: 2, or 2,0 for several.", metavar="N[,N]")] = None,
+    last: Annotated[list[str] | None, _known("The ending, in the same way.", metavar="N[,N]")] = None,
+    before: Annotated[list[str] | None, _known("A comes somewhere before B. Repeatable.", metavar="A,B")] = None,
+    keep_source_order: Annotated[
+        bool, _known("Passages of one source keep their order.", "--keep-source-order")
+    ] = False,
+    source_field: Annotated[
+        str | None, _known("Names each passage's source. Default: source.", "--source-field", "--source-column")
     ] = None,
-    field: Annotated[
-        str | None, typer.Option(help="In JSON Lines, the passages' field. Default: passages or sentences.")
+    position_field: Annotated[
+        str | None, _known("Its place in that source. Default: position.", "--position-field", "--position-column")
     ] = None,
+    alternatives: Annotated[int, typer.Option(min=0, help="How many of the next best orders to give.")] = 0,
+    votes: Annotated[int, typer.Option(min=1, help="How many shuffles the model reads. Each costs a pass.")] = 1,
     model: Model = None,
     precision: Precision = "auto",
     device: Device = None,
     beam_size: BeamSize = None,
 ) -> None:
-    """Print a file's passages in order."""
-    lines, name = read_lines(file), display_name(file)
-    first = next(lines, None)
-    if first is None:
-        raise InputError(f"{name} is empty. Give a file with a passage on each line.")
-    lines = chain([first], lines)
-    orderer = cache(partial(load_orderer, model, precision, device))
+    """Put a file's passages in order."""
+    keep_source_order = keep_source_order or bool(source_field or position_field)
+    known: dict[str, Any] = {
+        "first": [position for run in first or [] for position in _positions("--first", run)],
+        "last": [position for run in last or [] for position in _positions("--last", run)],
+        "before": [pair for run in before or [] for pair in pairwise(_positions("--before", run, least=2))],
+        "keep_source_order": keep_source_order,
+    }
+    search: dict[str, Any] = {"beam_size": beam_size, "alternatives": alternatives, "votes": votes}
+    check_search(**search)
+    if is_same_file(report, file) or is_same_file(report, output):
+        raise InputError(f"--report would replace '{report}', the input or the output. Choose another name.")
+    options = Options(unit, field, group, (source_field or "source") if keep_source_order else None, position_field)
 
-    def order_many(documents: list[list[str]]) -> list[Ordering]:
-        return orderer().order_many(documents, beam_size=beam_size)
+    def task(orderer: "Orderer", documents: list[Any]) -> list[Ordering]:
+        return orderer.order_many(documents, **known, **search)
 
-    if field or file.lower().endswith((".jsonl", ".ndjson")) or _is_json_document(first[1]):
-        _order_records(lines, order_many, field, output_format)
-    elif file.lower().endswith((".json", ".csv", ".tsv", ".parquet")):
-        raise InputError(
-            f"{name} is in a form that cannot be read. Save it as text, a passage a line, or as JSON Lines."
-        )
-    else:
-        _order_text(lines, order_many, name, output_format)
+    def check(entry: Entry) -> None:
+        make_document(entry.passages, entry.where, **known)
 
+    with shared(task, model, precision, device) as work, open_stream(file, options, output) as stream:
+        output_format = choose_format(stream.form, output_format, output)
+        pages = Report()
 
-def _is_json_document(line: str) -> bool:
-    try:
-        return bool(passages_of(parse_json(line, ""), ""))
-    except InputError:
-        return False
+        def arranged(results: Iterator[tuple[Entry, Ordering]]) -> Iterator[Any]:
+            for entry, result in results:
+                if report:
+                    pages.add(entry.where, result)
+                if output_format != "json":
+                    _tell_alternatives(entry, result)
+                added = {"indices": result.indices, "truncated": result.truncated}
+                yield (
+                    Arranged(entry, [entry.items[i] for i in result.indices], added),
+                    result.passages,
+                    result.to_dict(),
+                )
 
-
-def _order_text(lines: Lines, order_many: OrderMany, name: str, output_format: str | None) -> None:
-    (result,) = order_many([check_document((line for _, line in lines), name)])
-    print(_to_json(asdict(result)) if output_format == "json" else "\n".join(result.passages))
-    if result.truncated:
-        count = f"{len(result.truncated)} of the {len(result.passages)} passages"
-        say(f"The model read only part of {count}; all are printed whole. --format json lists them as `truncated`.")
-
-
-def _order_records(lines: Lines, order_many: OrderMany, field: str | None, output_format: str | None) -> None:
-    """Stream JSON Lines. A bad line is reported, and costs no other."""
-    bad = done = in_part = 0
-
-    def sound_records() -> Iterator[tuple[Any, list[str]]]:
-        nonlocal bad
-        try:
-            for where, line in lines:
-                try:
-                    record = parse_json(line, where)
-                    yield record, check_document(passages_of(record, where, field), where)
-                except InputError as error:
-                    say(f"Error: {error}", "red")
-                    bad += 1
-        except InputError as error:  # the rest of the file is not text
-            say(f"Error: {error} Nothing after it was read.", "red")
-            bad += 1
-
-    records = sound_records()
-    while chunk := list(islice(records, CHUNK)):
-        for (record, _), result in zip(chunk, order_many([passages for _, passages in chunk]), strict=True):
-            print(_render(record, result, field, output_format))
-            in_part += bool(result.truncated)
-        sys.stdout.flush()
-        done += len(chunk)
-        if messages.is_terminal and not sys.stdout.isatty():
-            messages.print(f"Ordered {done:,} documents", end="\r")
-    if in_part:
-        say(f"The model read {in_part:,} of the {done:,} documents only in part; all are printed whole.")
-    if bad:
-        raise InputError(f"Ordered {done:,} documents, and left out the {bad:,} named above.")
+        with ExitStack() as stack:
+            page = stack.enter_context(writing(report)) if report else None
+            write_documents(stream.form, arranged(stream.results(work, check)), output_format, stream.out)
+            if page:
+                page.write(pages.render())
 
 
-def _render(record: Any, result: Ordering, field: str | None, output_format: str | None) -> str:
-    if output_format == "text":
-        return "\n".join(result.passages) + "\n"
-    if not isinstance(record, dict):
-        return _to_json(asdict(result) if output_format == "json" else result.passages)
-    key = passage_field(record, "", field)
-    if output_format == "json":
-        return _to_json({**{name: value for name, value in record.items() if name != key}, **asdict(result)})
-    return _to_json({**record, key: result.passages, "indices": result.indices, "truncated": result.truncated})
+def _positions(flag: str, text: str, least: int = 1) -> list[int]:
+    parts = re.split(r"\s*[,:\s]\s*", text.strip())
+    if len(parts) < least or not all(re.fullmatch(r"[0-9]{1,9}", part) for part in parts):
+        raise InputError(f"{flag} is {text!r}. Give positions in the input, counted from 0, as in {flag} 2,0.")
+    return list(map(int, parts))
 
 
-def _to_json(value: Any) -> str:
-    # Some readers take these three for line ends.
-    return json.dumps(value, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)})
+def _tell_alternatives(entry: Entry, result: Ordering) -> None:
+    if result.alternatives:
+        orders = [(result.indices, result.confidence), *((a.indices, a.confidence) for a in result.alternatives)]
+        lines = [f"  {indices}" + ("" if sure is None else f" {sure:.1%}") for indices, sure in orders]
+        say("\n".join([f"{entry.where}: the best order, then the next best:", *lines]))

@@ -7,12 +7,12 @@ from typing import Any, TextIO
 
 from modeling_bart_pointer import InputError
 
-from ..text_files import parse_json
+from ..text_files import parse_json, passage_field
 from .columns import TEXT_NAMES, plain
 from .form import Arranged, Form, Options, no_passages
 from .records import Records, RecordsForm, is_document
 from .rows import Row, RowsForm
-from .source import Source
+from .source import HEAD, Source
 
 MAX_DEPTH = 100
 # How JSON opens, and prose such as `[1] Smith` or `["Hello," she said]` does not.
@@ -45,6 +45,8 @@ def open_json(source: Source, options: Options) -> Form:
     )
     if _are_rows(sound, options):
         return JsonRows(name, "JSON Lines", records, options, _Writer(lines=True))
+    if len(sound) == HEAD and isinstance(sound[0], dict) and not any(is_document(record, options) for record in sound):
+        passage_field(sound[0], name, options.field)  # one refusal of a wrong name, not an error for every line
     return JsonDocuments(name, "JSON Lines, a document a line", records, options, _Writer(lines=True))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # the same files, under the names that they have in a checkout
@@ -31,25 +32,25 @@ def sentences(text: str) -> list[str]:
         while missing and end < len(text):
             end, missing = end + missing, missing - len("".join(text[end : end + missing].split()))
         cuts.append(end)
-    return [text[start:end] for start, end in pairwise([*cuts, len(text)]) if start < end]
+    cuts = [cut for cut in cuts[1:] if text[cut : cut + 1].isspace() or not text[cut - 1].isascii()]  # not in a word
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)]) if start < end]
 
 
 def is_wrapped(paragraphs: Sequence[Sequence[str]]) -> bool:
-    """Whether at least half of the line breaks within these paragraphs cut a sentence.
+    """Whether nearly all line breaks within these paragraphs cut a sentence, or half do and the lines are full.
 
-    A missing full stop does not show that: titles and notes have none. It takes two more signs, of three: the
+    A missing full stop does not show a cut: titles and notes have none. It takes two more signs, of three: the
     line is full, the next opens in lower case, and the paragraph does end with a full stop.
     """
-    if not any(ends_sentence(lines[-1]) for lines in paragraphs):
+    width, full, cuts = _width(paragraphs), [], []
+    for lines in paragraphs:
+        for line, following in pairwise(lines):
+            full.append(_is_full(line, following, width))
+            signs = full[-1] + following.lstrip()[:1].islower() + ends_sentence(lines[-1])
+            cuts.append(signs >= 2 and not ends_sentence(line))
+    if not cuts or not any(ends_sentence(lines[-1]) for lines in paragraphs):
         return False
-    width = _width(paragraphs)
-    wraps = [
-        not ends_sentence(line)
-        and _is_full(line, following, width) + following.lstrip()[:1].islower() + ends_sentence(lines[-1]) >= 2
-        for lines in paragraphs
-        for line, following in pairwise(lines)
-    ]
-    return any(wraps) and sum(wraps) >= len(wraps) / 2
+    return fmean(cuts) >= (0.5 if fmean(full) >= 0.8 else 0.8)
 
 
 def is_running_prose(lines: Sequence[str]) -> bool:

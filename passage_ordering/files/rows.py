@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from modeling_bart_pointer import InputError
-from modeling_bart_pointer.checks import MAX_PASSAGES
+from modeling_bart_pointer.checks import MAX_PASSAGES, check_length
 
 from .columns import GROUP_NAMES, Columns, need_name, plain, text_name
 from .form import Entry, Form, Options, no_passages
@@ -37,8 +37,6 @@ class RowsForm(Form):
         self.columns = Columns(text_name(names, sample, options, name), options)
         self.group = options.group and need_name(names, options.group, "one of these as --group", name)
         self.bulk = bool(self.group)
-        if options.source and not self.bulk:
-            self.columns.check(sample, name)
 
         documents = f"a document for each {self.group!r}" if self.group else "one document"
         super().__init__(name, f"{kind}: a passage a row under {self.columns.text!r}, and {documents}")
@@ -66,8 +64,11 @@ class RowsForm(Form):
             where = f"{rows[0].where} ({self.group} {key[:40]!r})" if self.group else self.name
             try:
                 self.columns.check([row.values for row in rows], where)
+                check_length(rows, where)
                 yield Entry(where, passages, rows, {self.group: rows[0].values[self.group]} if self.group else {})
             except InputError as error:
+                if not self.bulk:
+                    raise
                 yield error
 
     def _passage(self, row: Row) -> Any:

@@ -26,7 +26,7 @@ def find_header(source: Source, options: Options) -> Header:
     declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0][1], re.IGNORECASE)
     if declared and len(lines) > 1:
         lines = lines[1:]
-    wanted = (plain(options.field),) if options.field else TEXT_NAMES
+    wanted = (plain(options.field),) if options.field and not options.field.isdigit() else TEXT_NAMES
     separators = declared[1] if declared else ""
     return _named(lines, wanted, separators) or _by_shape(lines, separators or SEPARATORS)
 
@@ -55,15 +55,21 @@ def _named(lines: list[tuple[int, str]], wanted: tuple[str, ...], separators: st
             dialect = _dialect(line, separator)
             cells = dialect.split(line)
             ranks = [wanted.index(name) for name in map(plain, cells) if name in wanted]
-            if not ranks or (found and any(map(ends_sentence, cells))):
+            if not ranks or (place and any(map(_is_data, cells))):
                 continue
             below = [row for _, row in lines[place + 1 :]]
             if len(cells) == 1:
                 dialect = Dialect(ONE_COLUMN)
-            elif below and not any(separator in row for row in below):
+            elif below and not any(separator in row or len(row) == LONGEST_HEADER for row in below):
                 continue
             found.append(((-sum(map(bool, cells)), min(ranks), number), Header(dialect, number, cells)))
     return min(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _is_data(cell: str) -> bool:
+    """Stricter than `is_prose`, since "No." and "Is it of use?" can be names."""
+    words = len(cell.split())
+    return words > 6 or (words > 1 and ends_sentence(cell.replace("?", ""))) or number_in(cell) is not None
 
 
 def _by_shape(lines: list[tuple[int, str]], separators: str) -> Header:

@@ -34,7 +34,10 @@ class TextForm(Form):
             self.notes.append(f"Lines above or below the passages, such as a title, are not ordered: {kept:,}.")
 
     def entries(self) -> Iterator[Entry]:
-        yield Entry(self.name, [piece.text for piece in self.layout.pieces], self.layout.pieces)
+        layout = self.layout
+        around = {"above": "\n".join(layout.head).strip("\n"), "below": "\n".join(layout.tail).strip("\n")}
+        fields = {name: text for name, text in around.items() if text}
+        yield Entry(self.name, [piece.text for piece in layout.pieces], layout.pieces, fields)
 
     def new_item(self, text: str, entry: Entry) -> Piece:
         text = unwrap(text.splitlines())  # a line break would make two passages of it
@@ -55,7 +58,7 @@ def lay_out(lines: list[str], unit: str | None, name: str) -> Layout:
     blocks = [] if unit == "lines" else find_blocks(lines)
     head: list[str] = []
     tail: list[str] = []
-    if len(blocks) == 1 and len(blocks[0].lines) > 2 and FENCE.fullmatch(blocks[0].lines[0]):  # copied with its fence
+    if [block.kind for block in blocks] == ["code"] and FENCE.fullmatch(blocks[0].lines[0]):  # copied with its fence
         head, lines, tail = blocks[0].lines[:1], blocks[0].lines[1:-1], blocks[0].lines[-1:]
         blocks = find_blocks(lines)
 
