@@ -9,7 +9,8 @@ mixed_precision: int8  # for x86 CPUs; elsewhere give --mixed_precision auto
 
 max_passage_tokens: 48
 lora_rank: 16
-learning_rate: 6.0e-4
+learning_rate: 5.0e-4
+lora_plus_ratio: 6
 
 # Validation reads every pair of a document, so it is short, and comes only at the end.
 eval_steps: 150
