@@ -113,7 +113,7 @@ class CachedDecoder:
         self.decoder = decoder
         self.memory_mask = memory_mask[:, None, None]
         self.seen: Tensor | None = None  # (R, columns so far): which columns are not padding
-        packing = Packing(memory_mask, dense=not memory.is_cpu)
+        packing = Packing(memory_mask, dense=len(memory) == 1 or not memory.is_cpu)
         packed = packing.pack(memory)
         self.caches = []
         for layer in decoder.layers:
@@ -123,16 +123,23 @@ class CachedDecoder:
 
     def select(self, rows: Tensor) -> None:
         """Continue from these rows, in this order."""
+        self._keep(rows, slice(None))
+
+    def forget(self, columns: int) -> None:
+        """Take back the last columns that were fed."""
+        self._keep(slice(None), slice(-columns or None))
+
+    def _keep(self, rows: Tensor | slice, columns: slice) -> None:
         assert self.seen is not None
-        self.seen = self.seen[rows]
+        self.seen = self.seen[rows, columns]
         for cache in self.caches:
             assert cache.key is not None and cache.value is not None
-            cache.key, cache.value = cache.key[rows], cache.value[rows]
+            cache.key, cache.value = cache.key[rows, :, columns], cache.value[rows, :, columns]
 
     def __call__(self, embeddings: Tensor, mask: Tensor) -> Tensor:
         """States (R, L, D) for the next chunk (R, L, D); `mask` is False at its padding."""
         length = mask.size(1)
-        packing = Packing(mask, dense=length == 1 or not mask.is_cpu)  # packing would make a GPU wait
+        packing = Packing(mask, dense=1 in mask.shape or not mask.is_cpu)  # packing would make a GPU wait
         self.seen = mask if self.seen is None else torch.cat([self.seen, mask], dim=1)
         positions = self.seen.cumsum(1)[:, -length:] - 1
         columns = torch.arange(self.seen.size(1), device=mask.device)

@@ -185,7 +185,7 @@ class BartForPassageOrdering(PreTrainedModel, Network):
             return PassageOrderingOutput(logits=logits, pair_logits=encoded.pair_logits)
         if encoded.pair_logits is None:  # the paper masks nothing in training, and ends on the end marker
             allowed = encoded.classes[:, None]
-            logits = Decoding(self, encoded).open(allowed, labels)
+            logits = Decoding(self, encoded).feed(labels, allowed, opening=True)
             targets = nn.functional.pad(labels, (0, 1), value=IGNORE)
             targets = targets.scatter(1, encoded.counts[:, None], encoded.counts[:, None])
         else:

@@ -8,10 +8,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .architectures import Chunk, Encoded
+from .architectures import Encoded
 from .errors import ModelError
 from .layers import CachedDecoder, run_encoder
 from .search import Found, beam_search, left_before_each_step, score_orders, weigh_pairs
+
+MOST_DRAFTED = 12  # passages; in longer documents too few guesses hold
 
 
 class Network:
@@ -32,7 +34,10 @@ class Network:
 
     def search(self, encoded: Encoded, beam_size: int = 1, rules: Tensor | None = None) -> Found:
         precedence = weigh_pairs(encoded.pair_logits, self.config.pairwise_weight)
-        found = beam_search(Decoding(self, encoded), encoded.passages, encoded.longest, beam_size, precedence, rules)
+        lone = beam_size == 1 and len(encoded.counts) == 1 and encoded.counts.is_cpu
+        drafted = lone and encoded.pair_logits is not None and encoded.longest <= MOST_DRAFTED
+        stepper = (Drafting if drafted else Decoding)(self, encoded)
+        found = beam_search(stepper, encoded.passages, encoded.longest, beam_size, precedence, rules)
         if not found.scores[:, 0].isfinite().all():
             raise ModelError("The model gave scores that are not numbers. Use fp32, or weights that are not damaged.")
         return found
@@ -52,30 +57,55 @@ class Decoding:
         self.keys = network.pointer.key(encoded.vectors)
         self.beams = 1
 
-    def open(self, left: Tensor, placed: Tensor | None = None) -> Tensor:
-        """Logits (B, 1 + S, C) before and after each of `placed` (B, S)."""
-        if placed is None:
-            placed = self.encoded.counts.new_empty(len(self.keys), 0)
-        return self._point(self._chunk(placed, opening=True), left)
+    def open(self, left: Tensor) -> Tensor:
+        return self.feed(self.encoded.counts.new_empty(len(self.keys), 0), left, opening=True)
 
     def follow(self, orders: Tensor) -> Tensor:
         """Logits (R, N, C) for each step of `orders` (R, N): one a document, or many of a single one."""
         left = left_before_each_step(orders, self.encoded.passages)
         placed = orders[:, :-1].masked_fill(orders[:, 1:] < 0, -1)
-        return self.open(left.view(len(self.keys), -1, left.size(2)), placed).reshape(left.shape)
+        return self.feed(placed, left.view(len(self.keys), -1, left.size(2)), opening=True).reshape(left.shape)
 
     def advance(self, parents: Tensor, placed: Tensor, left: Tensor) -> Tensor:
         if parents.size(1) > 1:
             first_rows = self.beams * torch.arange(len(parents), device=parents.device)[:, None]
             self.decoder.select((first_rows + parents).flatten())
             self.beams = parents.size(1)
-        return self._point(self._chunk(placed.reshape(-1, 1), opening=False), left)
+        return self.feed(placed.reshape(-1, 1), left, opening=False)
 
-    def _chunk(self, placed: Tensor, opening: bool) -> Chunk:
-        return self.network.passages.chunk(self.network.model.decoder.embed_tokens, self.encoded, placed, opening)
-
-    def _point(self, chunk: Chunk, left: Tensor) -> Tensor:
+    def feed(self, placed: Tensor, left: Tensor, opening: bool) -> Tensor:
+        """One pass: the logits after the opening, if asked, and after each of `placed` (R, S)."""
+        chunk = self.network.passages.chunk(self.network.model.decoder.embed_tokens, self.encoded, placed, opening)
         states = self.decoder(chunk.embeddings, chunk.mask)
         if chunk.ends is not None:
             states = states.gather(1, chunk.ends[..., None].expand(-1, -1, states.size(-1)))
         return self.network.pointer(states.reshape(len(self.keys), -1, states.size(-1)), self.keys, left)
+
+
+class Drafting(Decoding):
+    """The same steps for a greedy search of one document, in fewer passes.
+
+    A pass costs a CPU about the same for one passage as for several. So each also covers the steps that
+    the pairwise head expects, and the next is needed only when the search chooses otherwise.
+    """
+
+    def open(self, left: Tensor) -> Tensor:
+        return self._draft([], left)
+
+    def advance(self, parents: Tensor, placed: Tensor, left: Tensor) -> Tensor:
+        if self.guesses[:1] == [int(placed)]:
+            del self.guesses[0]
+            return self.ahead.pop(0)
+        self.decoder.forget(len(self.guesses))
+        return self._draft([int(placed)], left)
+
+    def _draft(self, placed: list[int], left: Tensor) -> Tensor:
+        assert self.encoded.pair_logits is not None
+        wins = (self.encoded.pair_logits.sigmoid() * left).sum(2).masked_fill(~left[0], -1)
+        expected = wins.argsort(descending=True)[:, : int(left.sum()) - 1]
+        self.guesses: list[int] = expected[0, :-1].tolist()
+        fed = expected.new_tensor([placed + self.guesses])
+        self.ahead: list[Tensor] = list(
+            self.feed(fed, left_before_each_step(expected, left[0]), not placed).split(1, 1)
+        )
+        return self.ahead.pop(0)

@@ -28,6 +28,13 @@ def _own_datasets_cache(tmp_path_factory):
     datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_engine_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_ASSETS_CACHE", str(tmp_path_factory.mktemp("assets")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def backbone(tmp_path_factory):
     return make_backbone(tmp_path_factory.mktemp("backbone"))

@@ -139,3 +139,16 @@ def test_transformers_trainer_teaches_it_to_order(backbone, tokenizer, tmp_path,
     before = trainer.evaluate(unseen)["eval_loss"]
     trainer.train()
     assert trainer.evaluate(unseen)["eval_loss"] < before / 2
+
+
+def test_the_mixture_is_a_weighted_mean_of_its_heads_distributions(backbone):
+    pointer = make_model(backbone, pointer_type="ensemble", head_combination="probabilities").pointer
+    states, keys = torch.randn(1, 3, 32), torch.randn(1, 5, 32)
+    among = torch.tensor([[[True, False, True, True, False]]])
+    heads = zip(pointer.query(states).chunk(4, -1), keys[:, [0, 2, 3]].chunk(4, -1), strict=True)
+    each = torch.stack([(q @ k.mT / 8**0.5).softmax(-1) for q, k in heads], dim=-1)
+    shares = pointer.gate(states).softmax(-1)
+    torch.testing.assert_close(pointer(states, keys, among).exp()[..., [0, 2, 3]], (each * shares[:, :, None]).sum(-1))
+    assert not shares[0, 0].allclose(shares[0, 1])
+    with pytest.raises(InputError, match="needs heads"):
+        make_model(backbone, head_combination="probabilities")

@@ -1,13 +1,17 @@
+from copy import deepcopy
 from itertools import permutations
 from math import factorial
 
 import pytest
 import torch
-from helpers import STORY, stories
+from helpers import STORY, make_model, stories
+from torch.utils._pytree import tree_map_only
 
-from modeling_bart_pointer import ModelError
+from modeling_bart_pointer import ModelError, network
+from modeling_bart_pointer.architectures import Encoded
 from modeling_bart_pointer.arrangement import arrange
 from modeling_bart_pointer.layers import CachedDecoder
+from modeling_bart_pointer.search import beam_search, make_rules, weigh_pairs
 from modeling_bart_pointer.tokenization import pad, to_batch
 
 DOCUMENTS = [STORY[:4], STORY[3:], STORY, STORY[1:4]]
@@ -70,8 +74,34 @@ def test_score_is_what_the_search_maximises(model, tokenizer):
 def test_one_decoder_pass_a_passage(model, tokenizer, monkeypatch, beam_size):
     calls, run = [], CachedDecoder.__call__
     monkeypatch.setattr(CachedDecoder, "__call__", lambda *args: calls.append(1) or run(*args))
-    model.order(STORY, tokenizer, beam_size=beam_size)
+    model.order_many([STORY, STORY[:3]], tokenizer, beam_size=beam_size)
     assert len(calls) == len(STORY) - 1
+
+
+@pytest.mark.parametrize("config", [{}, {"pointer_type": "ensemble", "head_combination": "probabilities"}])
+def test_drafting_gives_the_plain_steps_in_fewer_passes(backbone, tokenizer, monkeypatch, config):
+    model = make_model(backbone, **config)
+    calls, run = [], CachedDecoder.__call__
+    monkeypatch.setattr(CachedDecoder, "__call__", lambda *args: calls.append(1) or run(*args))
+    encoded = [model.encode(**inputs(model, tokenizer, [story])) for story in [*stories(20), STORY * 2]]
+    drafted, passes = [model.search(own) for own in encoded], len(calls)
+    monkeypatch.setattr(network, "MOST_DRAFTED", 0)
+    for own, found in zip(encoded, drafted, strict=True):
+        plain = model.search(own)
+        assert plain.orders.equal(found.orders)
+        torch.testing.assert_close(plain.scores, found.scores, atol=1e-4, rtol=0)
+    assert len(encoded) < passes < len(calls) - passes  # some guesses failed, and some held
+
+
+@pytest.mark.parametrize("beam_size", [1, 3])
+def test_no_step_waits_for_the_device(model, tokenizer, beam_size):
+    """Tensors on the meta device have no values, so reading one on the host raises."""
+    encoded = model.encode(**inputs(model, tokenizer, DOCUMENTS))
+    moved = Encoded(**tree_map_only(torch.Tensor, lambda x: x.to("meta"), vars(encoded)))
+    rules = make_rules([[(1, 0)]] * len(DOCUMENTS), moved.classes.size(1), torch.device("meta"))
+    stepper = network.Decoding(deepcopy(model).to("meta"), moved)
+    found = beam_search(stepper, moved.passages, moved.longest, beam_size, weigh_pairs(moved.pair_logits, 1), rules)
+    assert found.orders.shape == (len(DOCUMENTS), beam_size, 5)
 
 
 def test_weights_that_are_not_numbers_give_an_error_and_no_order(model, tokenizer, monkeypatch):

@@ -11,11 +11,13 @@ from .. import PassageOrderingError, __version__
 from .common import say
 from .evaluate import evaluate
 from .export import export
+from .insert import insert
 from .order import order
 from .prepare import prepare
+from .score import score
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (order, export, prepare, evaluate):
+for command in (order, score, insert, export, prepare, evaluate):
     app.command()(command)
 
 
