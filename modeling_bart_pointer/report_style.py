@@ -7,7 +7,7 @@ translucent, so the report suits a light or dark host without asking which it is
 BLUE, ORANGE = (47, 125, 225), (226, 120, 22)
 
 _RULES = """
-& {font:15px/1.5 system-ui,sans-serif; text-align:start; max-width:1100px; --line:#8885; --fill:#8881}
+& {font:15px/1.5 system-ui,sans-serif; text-align:start; max-width:1200px; --line:#8885; --fill:#8881}
 & * {box-sizing:border-box; color:inherit}
 & h1, & h2, & p, & ol, & dl, & dd, & figure {margin:0; padding:0}
 & h1 {font-size:1.6em; font-weight:650; line-height:1.25}
