@@ -5,6 +5,7 @@ import gzip
 import html
 import io
 import json
+import re
 import runpy
 import sys
 import tarfile
@@ -304,3 +305,12 @@ def test_the_example_goes_from_topics_to_an_ordered_summary(saved, monkeypatch, 
     assert title == "D0001A: The flooded harbour bridge"
     assert sorted(ids) == [f"{name(1)}:0", f"{name(1)}:1", "EXB_ENG_20050308.0001:0", "EXC20050412.0001:0"]
     assert ids.index(f"{name(1)}:0") < ids.index(f"{name(1)}:1")
+
+
+def test_the_manuals_examples_print_what_they_show(saved, monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "news-archives.md").read_text(), re.DOTALL))
+    names = {}
+    exec(code.replace("Orderer()", f"Orderer({str(saved)!r})"), names)
+    assert capsys.readouterr().out.splitlines() == re.findall(r"^print\(.*\)\s+# (.*)", code, re.MULTILINE)
+    assert (len(names["summary"]), names["problems"]) == (6, [])

@@ -1,5 +1,5 @@
 # B-TSort with LoRA on BERT, at a small budget: 150 steps of 400 tokens. On ROCStories that is 2,500 pairs,
-# and 5 minutes on one core of an AMD EPYC with AVX2. The paper fine-tuned all of BERT, on every pair.
+# and about 5 CPU minutes on an AMD EPYC with AVX2. The paper fine-tuned all of BERT, on every pair.
 method: b-tsort
 model_name_or_path: google-bert/bert-base-uncased
 max_train_steps: 150

@@ -1,5 +1,5 @@
 # LSTM + Attention from random weights, at a small budget: 1,000 steps of 2,000 words. On ROCStories that is
-# 36,000 stories, and 2 minutes on one core of an AMD EPYC with AVX2. The paper trained for 10 epochs.
+# 36,000 stories, and about 2 CPU minutes on an AMD EPYC with AVX2. The paper trained for 10 epochs.
 method: lstm-attention
 max_train_steps: 1000
 max_batch_tokens: 2000

@@ -76,7 +76,7 @@ class NeuralMethod:
     ) -> list[Ordering]:
         width = beam_size or self.network.settings["beam_size"]
         arranged = self.arrange([document.texts for document in documents])
-        results = {}
+        results: dict[int, Ordering] = {}
         with predicting(self.network):
             for keys in _batches(arranged, max(width, 2 * alternatives + 1)):
                 batch = self._order([documents[k] for k in keys], [arranged[k] for k in keys], width, alternatives)
