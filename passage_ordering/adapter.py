@@ -66,6 +66,13 @@ class Adapter:
         model.load_state_dict({name: self.tensors[name] for name in heads}, strict=False)
         return model
 
+    def split_pointer(self, heads: int) -> None:
+        """Turn a simple pointer into an even mixture of its slices, whose logits average to the old ones."""
+        self.config.update(pointer_type="ensemble", head_combination="probabilities", pointer_heads=heads)
+        self.tensors["pointer.head_weights"] = torch.full((heads,), heads**0.5)
+        self.tensors["pointer.gate.weight"] = torch.zeros(heads, len(self.tensors["pointer.query.bias"]))
+        self.tensors["pointer.gate.bias"] = torch.zeros(heads)
+
     @torch.no_grad()
     def merge_into(self, model: BartForPassageOrdering) -> BartForPassageOrdering:
         for name, layer in bart_linears(model).items():

@@ -34,6 +34,8 @@ class BartTrainee(Trainee):
         given = {key: getattr(args, key) for key in MODEL_KEYS if getattr(args, key) is not None}
         settings = {**given, **dict.fromkeys(DROPOUTS, args.dropout)}
         adapter = Adapter.read(Path(name)) if is_adapter(name) else None
+        if adapter and adapter.config["pointer_type"] == "simple" and args.head_combination == "probabilities":
+            adapter.split_pointer(adapter.config["pointer_heads"])
         before = adapter.config if adapter else read_config(name)
         if "decoder_input" in before:
             _check_architecture(name, {"head_combination": "logits", **before}, given)
