@@ -136,7 +136,7 @@ def grid_of(passages, **switches):
 def test_the_grid_has_roles_passives_and_coreference():
     assert rows_of(LETTER) == {"okafor": "S-S", "letter": "OO-", "mayor": "-SO"}
     assert rows_of(LETTER[::-1])["okafor"] == "S-S"
-    assert rows_of(LETTER, coreference=False) == {"mara": "S--", "okafor": "S--", "letter": "OO-", "mayor": "-SO"}
+    assert rows_of(LETTER, coreference=False) == {"mara": "X--", "okafor": "S--", "letter": "OO-", "mayor": "-SO"}
     assert rows_of(LETTER, syntax=False)["mayor"] == "-XX"
 
 
@@ -150,9 +150,9 @@ def test_supplied_coreference_overrides_the_rules():
 def test_features_are_shares_of_transitions_by_salience():
     switches = Switches(coreference=False, transition_length=2)
     features = switches.features(switches.grid(make_document(LETTER)), np.array([[0, 1, 2]])).reshape(2, BASE, BASE)
-    assert features.sum((1, 2)) == pytest.approx([1, 1])
-    assert features[1, 2, 2] == pytest.approx(1 / 8)  # the letter's O O, of two entities' four transitions each
-    assert features[0, 3, 0] == pytest.approx(2 / 8)
+    assert features.sum((1, 2)) == pytest.approx([0.5, 0.5])
+    assert features[1, 2, 2] == pytest.approx(1 / 16)  # the letter's O O, of four entities' four transitions each
+    assert features[0, 3, 0] == pytest.approx(1 / 16)  # Okafor's S -
 
 
 @pytest.mark.parametrize("length", [2, 3, 4])

@@ -63,12 +63,11 @@ class Switches:
         return range(2, self.transition_length + 1)
 
     def features(self, grid: Grid, orders: np.ndarray) -> np.ndarray:
-        """(orders, transitions): each transition's share of those of its length, among entities of its salience."""
+        """(orders, transitions): each transition's share of all those of its length."""
         blocks = []
         for length in self.lengths:
             codes = _transitions(grid, _windows(orders, length))  # (orders, windows, entities)
-            shares = np.broadcast_to(_shares(grid, codes.shape[1]), codes.shape[1:]).ravel()
-            blocks.append([np.bincount(own.ravel(), shares, 2 * BASE**length) for own in codes])
+            blocks.append([np.bincount(own.ravel(), minlength=2 * BASE**length) / (own.size or 1) for own in codes])
         return np.hstack(blocks)
 
 
@@ -84,11 +83,6 @@ def _transitions(grid: Grid, windows: np.ndarray) -> np.ndarray:
     for step in range(windows.shape[-1]):
         codes = codes * BASE + roles[windows[..., step]]
     return codes
-
-
-def _shares(grid: Grid, windows: int) -> np.ndarray:
-    """(entities,): what one transition of each entity adds to its feature."""
-    return 1 / (windows * np.bincount(grid.salient, minlength=2)[grid.salient])
 
 
 @dataclass
@@ -109,9 +103,9 @@ class EntityGrid(ScoringMethod):
 
         roles = np.pad(grid.roles, ((0, 1), (0, 0)), constant_values=EDGE)
         table = pairs.reshape(2, BASE, BASE)
-        shares = _shares(grid, size + 1)
-        links = sum((table[grid.salient, roles, role] * shares) @ (roles == role).T for role in range(BASE))
-        by_pairs = Objective(np.asarray(links))
+        entities = len(grid.entities) or 1
+        links = sum(table[grid.salient, roles, role] @ (roles == role).T for role in range(BASE))
+        by_pairs = Objective(np.asarray(links) / (entities * (size + 1)))
 
         def whole(orders: np.ndarray) -> np.ndarray:
             scores = by_pairs(orders)
@@ -120,8 +114,8 @@ class EntityGrid(ScoringMethod):
                 # Candidate orders have most of their windows in common.
                 distinct, where = np.unique(np.ravel_multi_index(tuple(windows.T), shape).T, return_inverse=True)
                 parts = np.array_split(np.stack(np.unravel_index(distinct, shape), 1), 1 + len(distinct) // 256)
-                shares = _shares(grid, windows.shape[1])
-                scores += np.concatenate([weights[_transitions(grid, part)] @ shares for part in parts])[where].sum(1)
+                gains = np.concatenate([weights[_transitions(grid, part)].sum(1) for part in parts])
+                scores += gains[where].mean(1) / entities
             return scores
 
         return Objective(by_pairs.links, whole if longer else None)

@@ -18,7 +18,7 @@ ROLES = {
     **dict.fromkeys(("nsubj", "csubj"), SUBJECT),
     **dict.fromkeys(("dobj", "dative", "nsubjpass", "csubjpass", "attr", "oprd"), OBJECT),
 }
-SHARE_A_ROLE = ("compound", "nmod", "conj", "appos")  # these take the role of the word that they depend on
+SHARE_A_ROLE = ("conj", "appos")  # these take the role of the word that they depend on
 LONGEST = 100_000  # characters; the parser needs about 1 GB for that many
 
 
