@@ -9,6 +9,7 @@ import typer
 
 from .. import PassageOrderingError, __version__
 from .common import say
+from .demo import demo
 from .evaluate import evaluate
 from .export import export
 from .insert import insert
@@ -17,7 +18,7 @@ from .prepare import prepare
 from .score import score
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (order, score, insert, export, prepare, evaluate):
+for command in (order, score, insert, export, prepare, evaluate, demo):
     app.command()(command)
 
 
