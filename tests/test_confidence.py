@@ -2,12 +2,15 @@ import json
 from dataclasses import asdict
 from math import prod
 
+import numpy as np
 import pytest
 import torch
 from helpers import STORY, make_model, stories
 
 from modeling_bart_pointer import InputError, confidence
 from modeling_bart_pointer.arrangement import arrange, model_inputs
+from passage_ordering.evaluation.reliability import auroc, calibration_error
+from scipy.stats import mannwhitneyu
 from passage_ordering.training.calibration import fit_confidence
 
 
@@ -82,3 +85,9 @@ def test_votes_average_a_passages_states_over_shuffles(backbone, tokenizer):
     assert model.order(STORY, tokenizer, votes=3).passages == model.order(STORY[::-1], tokenizer, votes=3).passages
     with pytest.raises(InputError, match="votes"):
         make_model(backbone, decoder_input="tokens").order(STORY, tokenizer, votes=2)
+
+
+def test_calibration_error_and_auroc():
+    said, right = np.array([0.15, 0.15, 0.95, 0.95, 1.0]), np.array([0, 1, 1, 0, 1])
+    assert calibration_error(said, right) == pytest.approx((2 * 0.35 + 3 * 0.3) / 5)
+    assert auroc(said, right) == pytest.approx(mannwhitneyu(said[right == 1], said[right == 0]).statistic / 6)
