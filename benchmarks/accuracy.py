@@ -67,9 +67,15 @@ def main() -> None:
         documents = [case.given for case in cases]
         results = orderer.order_many(documents, beam_size=args.beam_size)
         values = measure_all(System(name, [result.passages for result in results], None), cases)
-        pairs = np.array([(own.confidence, own.passages == case.true) for own, case in zip(results, cases, strict=True)], float)
+        pairs = np.array(
+            [(own.confidence, own.passages == case.true) for own, case in zip(results, cases, strict=True)], float
+        )
         pooled.append(pairs)
-        sure = [bootstrapped(statistic, pairs) for statistic in (calibration_error, auroc)] if pairs[0, 0] >= 0 else ["", ""]
+        sure = (
+            [bootstrapped(statistic, pairs) for statistic in (calibration_error, auroc)]
+            if pairs[0, 0] >= 0
+            else ["", ""]
+        )
         in_part = sum(bool(result.truncated) for result in results)
         print(f"| {name} | {scores(values)} | {in_part} | {' | '.join(sure)} |", flush=True)
         long = np.array([len(" ".join(passages).split()) > LONG_WORDS for passages in documents])
@@ -81,7 +87,9 @@ def main() -> None:
             print(f"| {name}, less {args.against} | {scores(difference)} | | | |", flush=True)
     pairs = np.concatenate(pooled)
     if pairs[0, 0] >= 0:  # a method with no confidence gives NaN
-        print(f"| pooled | {len(pairs):,} | | | | {bootstrapped(calibration_error, pairs)} | {bootstrapped(auroc, pairs)} |")
+        print(
+            f"| pooled | {len(pairs):,} | | | | {bootstrapped(calibration_error, pairs)} | {bootstrapped(auroc, pairs)} |"
+        )
         if args.plot:
             draw(pairs, args.plot)
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import torch
 from helpers import STORY, make_model, stories
+from scipy.stats import mannwhitneyu
 
 from modeling_bart_pointer import InputError, confidence
 from modeling_bart_pointer.arrangement import arrange, model_inputs
 from passage_ordering.evaluation.reliability import auroc, calibration_error
-from scipy.stats import mannwhitneyu
 from passage_ordering.training.calibration import fit_confidence
 
 

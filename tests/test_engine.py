@@ -151,5 +151,6 @@ class TestCache:
     @pytest.mark.slow
     def test_a_cached_model_needs_no_transformers(self, saved):
         expected = Orderer(saved).order(STORY).indices
-        script = f"import sys, passage_ordering as po; print(po.Orderer({str(saved)!r}).order({STORY}).indices, 'transformers' in sys.modules)"
+        ordering = f"po.Orderer({str(saved)!r}).order({STORY}).indices"
+        script = f"import sys, passage_ordering as po; print({ordering}, 'transformers' in sys.modules)"
         assert python("-c", script).stdout.strip() == f"{expected} False"

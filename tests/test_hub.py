@@ -3,12 +3,11 @@
 import ast
 import json
 import sys
-from dataclasses import asdict
 
 import pytest
 from helpers import ROOT, STORY, python
 
-from passage_ordering import Orderer
+from passage_ordering import Orderer, Ordering
 
 # A None in sys.modules makes a package look as if it were not installed.
 ONLY_TORCH_AND_TRANSFORMERS = f"""
@@ -26,8 +25,9 @@ tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=True)
 assert type(model).__module__.startswith("transformers_modules")
 model(**model.collator(tokenizer)([{"passages": STORY}])).loss.backward()
 order = pipeline("passage-ordering", model=source, trust_remote_code=True)
-assert order([]) == {"indices": [], "passages": [], "truncated": []}
+assert order([])["indices"] == [] and order(STORY, first=3)["indices"][0] == 3
 assert order([STORY, ["One."]]) == [order(STORY), order(["One."])]
+assert "<html" in model.order(STORY, tokenizer).to_html()
 assert order(STORY)["indices"] == model.order(STORY, tokenizer).indices
 try:
     order("One string.")
@@ -42,13 +42,14 @@ print(json.dumps(order(STORY, beam_size=3)))
 
 @pytest.mark.slow
 def test_a_folder_works_without_the_package_and_after_saving_again(saved, tmp_path):
-    expected = asdict(Orderer(saved, precision="fp32").order(STORY, beam_size=3))
+    expected = Orderer(saved, precision="fp32").order(STORY, beam_size=3)
     for source, target in ((saved, tmp_path / "second"), (tmp_path / "second", tmp_path / "third")):
         script, env = (
             ONLY_TORCH_AND_TRANSFORMERS + USE_AND_SAVE_AGAIN,
             {"HF_HOME": f"{target}-home", "HF_HUB_OFFLINE": 1},
         )
-        assert json.loads(python("-c", script, source, target, cwd=tmp_path, env=env).stdout) == expected
+        result = Ordering(**json.loads(python("-c", script, source, target, cwd=tmp_path, env=env).stdout))
+        assert result == expected and result.confidence == pytest.approx(expected.confidence, abs=1e-4)
     assert {path.name for path in (tmp_path / "third").iterdir()} == {path.name for path in saved.iterdir()}
 
 

@@ -8,7 +8,9 @@ BINS = 10
 def reliability(confidence: np.ndarray, right: np.ndarray) -> np.ndarray:
     """(bins, 3): the documents, mean confidence and share right in each tenth of the scale that has any."""
     bins = np.minimum((confidence * BINS).astype(int), BINS - 1)
-    return np.array([((inside := bins == n).sum(), confidence[inside].mean(), right[inside].mean()) for n in np.unique(bins)])
+    return np.array(
+        [((inside := bins == n).sum(), confidence[inside].mean(), right[inside].mean()) for n in np.unique(bins)]
+    )
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
@@ -21,4 +23,6 @@ def auroc(confidence: np.ndarray, right: np.ndarray) -> float:
     wrong, good = np.sort(confidence[right == 0]), confidence[right == 1]
     if not len(wrong) or not len(good):
         return float("nan")
-    return float((np.searchsorted(wrong, good, "left") + np.searchsorted(wrong, good, "right")).mean() / (2 * len(wrong)))
+    return float(
+        (np.searchsorted(wrong, good, "left") + np.searchsorted(wrong, good, "right")).mean() / (2 * len(wrong))
+    )
