@@ -43,6 +43,12 @@ def bootstrapped(statistic: Callable[[np.ndarray, np.ndarray], float], pairs: np
     return "{:.3f} [{:.3f}, {:.3f}]".format(statistic(*pairs.T), *np.percentile(values, [2.5, 97.5]))
 
 
+def calibration(pairs: np.ndarray) -> str:
+    if np.isnan(pairs).any():  # a method with no confidence
+        return "|"
+    return f"{bootstrapped(calibration_error, pairs)} | {bootstrapped(auroc, pairs)}"
+
+
 def draw(pairs: np.ndarray, path: Path) -> None:
     from matplotlib.figure import Figure
 
@@ -71,13 +77,8 @@ def main() -> None:
             [(own.confidence, own.passages == case.true) for own, case in zip(results, cases, strict=True)], float
         )
         pooled.append(pairs)
-        sure = (
-            [bootstrapped(statistic, pairs) for statistic in (calibration_error, auroc)]
-            if pairs[0, 0] >= 0
-            else ["", ""]
-        )
         in_part = sum(bool(result.truncated) for result in results)
-        print(f"| {name} | {scores(values)} | {in_part} | {' | '.join(sure)} |", flush=True)
+        print(f"| {name} | {scores(values)} | {in_part} | {calibration(pairs)} |", flush=True)
         long = np.array([len(" ".join(passages).split()) > LONG_WORDS for passages in documents])
         if 10 <= long.sum() <= len(long) / 2:
             print(f"| {name}, over {LONG_WORDS} words | {scores(values[long])} | | | |", flush=True)
@@ -86,12 +87,9 @@ def main() -> None:
             difference = values - measure_all(System(name, orders, None), cases)
             print(f"| {name}, less {args.against} | {scores(difference)} | | | |", flush=True)
     pairs = np.concatenate(pooled)
-    if pairs[0, 0] >= 0:  # a method with no confidence gives NaN
-        print(
-            f"| pooled | {len(pairs):,} | | | | {bootstrapped(calibration_error, pairs)} | {bootstrapped(auroc, pairs)} |"
-        )
-        if args.plot:
-            draw(pairs, args.plot)
+    print(f"| pooled | {len(pairs):,} | | | | {calibration(pairs)} |")
+    if args.plot:
+        draw(pairs, args.plot)
 
 
 if __name__ == "__main__":

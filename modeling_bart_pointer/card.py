@@ -34,8 +34,9 @@ order = pipeline("passage-ordering", model=MODEL, trust_remote_code=True)
 order(["Then she poured the tea.", "Mara put the kettle on."])["passages"]
 ```
 
-`indices` lists the input's positions in reading order. The model reads at most {config.max_passage_tokens} tokens of a
-passage, and fewer in a long document; `truncated` lists the passages that it read only in part.
+`indices` lists the input's positions in reading order, and `confidence` is the probability that all are right.
+The model reads at most {config.max_passage_tokens} tokens of a passage, and fewer in a long document;
+`truncated` lists the passages that it read only in part.
 {notes}"""
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from accelerate.state import AcceleratorState
@@ -27,6 +28,14 @@ def test_a_model_gives_the_same_results(stored, name):
     orderer = Orderer(name, precision="fp32")
     assert orderer.order(STORY).indices == stored[name]["indices"]
     assert orderer.score(STORY) == pytest.approx(stored[name]["score"], abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["mixture", "adapter"])
+def test_a_model_of_format_2_gives_the_same_results(monkeypatch, name):
+    monkeypatch.chdir(FIXTURES.with_name("format-2"))
+    expected, result = json.loads(Path("expected.json").read_text())[name], Orderer(name).order(STORY)
+    assert result.indices == expected["indices"]
+    assert result.step_confidences == pytest.approx(expected["step_confidences"], abs=1e-3)
 
 
 def test_an_adapter_that_lacks_a_layer_is_refused(stored):

@@ -13,7 +13,7 @@ from helpers import ROOT, STORY, python, stories, write_jsonl
 from safetensors.torch import load_file
 
 from modeling_bart_pointer import InputError, ModelError
-from passage_ordering import Orderer
+from passage_ordering import Orderer, int8
 from passage_ordering.training import checkpoints
 from passage_ordering.training.arguments import parse_arguments
 from passage_ordering.training.bart_trainee import BartTrainee
@@ -68,6 +68,29 @@ def test_the_adapter_is_the_same_model_and_trains_on(run, tmp_path, backbone, de
     assert json.loads((tmp_path / "b" / "adapter" / "adapter.json").read_text())["base"] == str(backbone)
     with pytest.raises(InputError, match="pointer_type ensemble, which cannot change"):
         run("d", model_name_or_path=tmp_path / "out", pointer_type="deep")
+
+
+@pytest.mark.skipif(not int8.is_available(), reason="int8 needs an x86 processor with AVX2")
+def test_a_simple_pointer_trains_on_as_a_mixture_in_int8(run, tmp_path):
+    run("simple", lora_rank=8)
+    mixture = {"pointer_type": "ensemble", "head_combination": "probabilities"}
+    fast = {"mixed_precision": "int8", "lora_plus_ratio": 2, "short_run_probability": 0.2, "learning_rate": 5e-3}
+    results = run(model_name_or_path=tmp_path / "simple" / "adapter", max_train_steps=100, **mixture, **fast)
+    assert results["eval_kendall_tau"] > 0.9 and results["mixed_precision"] == "int8"
+    whole, adapter = (Orderer(tmp_path / name).order(STORY[::-1]) for name in ("out", "out/adapter"))
+    assert whole.passages == STORY and whole.confidence == pytest.approx(adapter.confidence, abs=0.01)
+    config = json.loads((tmp_path / "out" / "config.json").read_text())
+    assert config["head_combination"] == "probabilities" and config["confidence_weights"] != [1, 0]
+    with pytest.raises(InputError, match="needs LoRA"):
+        run("full", lora_rank=0, mixed_precision="int8")
+
+
+def test_lora_plus_speeds_up_only_the_b_matrices(run, tmp_path):
+    moved = []
+    for out, ratio in (("plain", None), ("plus", 4)):
+        run(out, lora_plus_ratio=ratio, max_train_steps=1)
+        moved.append(load_file(tmp_path / out / "checkpoint-1" / "weights.safetensors"))
+    torch.testing.assert_close(moved[1], {name: x * (4 if "lora_B" in name else 1) for name, x in moved[0].items()})
 
 
 def test_an_adapter_refuses_a_base_that_has_changed(run, tmp_path):
