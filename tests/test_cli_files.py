@@ -67,7 +67,7 @@ def test_score(run, orderer, tmp_path):
     write_jsonl(tmp_path / "in.jsonl", [{"id": 7, "score": "A", "passages": STORY}, {"id": 8}, ["Alone."]])
     code, out, err = run("score", "in.jsonl", "--format", "json")
     assert (code, "line 2" in err, len(out.splitlines())) == (1, True, 2)
-    assert json.loads(out.splitlines()[0]) == {"id": 7, "input_score": "A", **asdict(review)}
+    assert json.loads(out.splitlines()[0]) == {**asdict(review), "id": 7, "score": "A", "result_score": review.score}
     out, worst = run("score", "in.jsonl")[1], review.misplaced[0]
     assert f"line 1: scores {review.score:.2f}" in out and "No single passage" in out
     assert f"Passage {worst.index} would read better at {worst.position}" in out.splitlines()[1]

@@ -100,6 +100,8 @@ def test_the_oracle_beats_every_head_and_the_model_is_put_back(saved, corpus):
     taus = [head["kendall_tau"] for head in analysis["heads"]]
     assert len(taus) == 4 and len(set(taus)) > 1
     assert analysis["oracle"]["kendall_tau"] > max(taus)
+    assert analysis["sampled_oracle"]["head"] == taus.index(max(taus))
+    assert analysis["sampled_oracle"]["kendall_tau"] > max(taus)
     assert orderer.score(STORY) == before
 
 

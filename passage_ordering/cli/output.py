@@ -72,9 +72,10 @@ def choose_format(form: Form, asked: Format, output: str | None) -> Format:
 
 
 def json_line(entry: Entry, result: dict[str, Any]) -> str:
-    """The document's own fields, then the result's. One whose name is taken comes back as `input_NAME`."""
-    own = {f"input_{name}" if name in result and name not in REPLACED else name: x for name, x in entry.fields.items()}
-    return to_json(own | result) + "\n"
+    """The document's own fields, then the result's. Where a name is taken, the result's is `result_NAME`."""
+    own = {"input_passages" if name == "passages" and name in result else name: x for name, x in entry.fields.items()}
+    added = {f"result_{name}" if name in own and name not in REPLACED else name: x for name, x in result.items()}
+    return to_json(own | added) + "\n"
 
 
 def write_documents(

@@ -68,6 +68,8 @@ def tables(summary: dict[str, Any]) -> Iterator[Table]:
         if "heads" in system:
             rows = [[str(head["head"]), f"{head['weight']:.3f}", *_headline(head)] for head in system["heads"]]
             rows.append(["oracle (uses the answer)", "", *_headline(system["oracle"])])
+            control = system["sampled_oracle"]
+            rows.append([f"oracle over as many samples of head {control['head']}", "", *_headline(control)])
             yield _table(f"Each head alone: {system['name']}", ["head", "weight", *headline], rows)
 
 
