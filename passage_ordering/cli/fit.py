@@ -9,8 +9,10 @@ from modeling_bart_pointer import InputError
 from modeling_bart_pointer.document import make_document
 
 from ..atomic import check_vacant
-from ..text_files import read_lines
+from ..files.detection import open_form
+from ..files.form import Options
 from .common import messages, say
+from .file_options import Field, Unit
 
 
 def _switch(method: str, text: str, *names: str, **limits: Any) -> Any:
@@ -61,16 +63,20 @@ def fit(
 
 def describe(
     folder: Annotated[Path, typer.Argument(help="A fitted entity-grid or content-model.")],
-    file: Annotated[
-        str | None, typer.Argument(help="For an entity grid: text with a passage a line. - is standard input.")
-    ] = None,
+    file: Annotated[str | None, typer.Argument(help="For an entity grid: one document, as `order` takes it.")] = None,
+    unit: Unit = None,
+    field: Field = None,
 ) -> None:
     """Print a text's entity grid, or each topic's top words in a content model."""
     from ..methods.registry import load_method
 
     if not (folder / "method.json").is_file():
         raise InputError(f"'{folder}' has no method.json. Give a folder that `passage-order fit` wrote.")
-    document = None if file is None else make_document((line for _, line in read_lines(file)), file)
+    document = None
+    if file is not None:
+        with open_form(file, Options(unit, field)) as form:
+            document = make_document(form.only_entry().passages, file)
+            say("\n".join(form.notes))
     method: Any = load_method(folder)
     if document and hasattr(method, "grid"):
         print(method.grid(document))
