@@ -2,7 +2,7 @@
 model_name_or_path: default
 mixed_precision: int8  # for x86 CPUs; elsewhere give --mixed_precision auto
 
-num_train_epochs: 5
+num_train_epochs: 6
 max_batch_tokens: 700
 max_train_passage_tokens: 64
 learning_rate: 4.0e-4

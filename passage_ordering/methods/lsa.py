@@ -1,6 +1,6 @@
 """Latent semantic analysis (Landauer et al. 1997): a text is coherent if adjacent passages are alike in meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +18,7 @@ from .storage import Stored, check_shape, read_arrays
 from .words import words
 
 MOST_WORDS = 50_000
+UNITS: dict[str, Callable[..., Any]] = {"pair": pairwise, "passage": zip, "document": lambda texts: [texts]}
 
 
 @dataclass
@@ -40,8 +41,7 @@ def fit(documents: Sequence[Document], dimensions: int = 100, unit: str = "pair"
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.utils.extmath import randomized_svd
 
-    cut = {"pair": pairwise, "passage": zip, "document": lambda texts: [texts]}[unit]
-    contexts = [" ".join(texts) for document in documents for texts in cut(document.texts)]
+    contexts = [" ".join(texts) for document in documents for texts in UNITS[unit](document.texts)]
     if not any(map(words, contexts)):
         raise InputError("These documents hold no words. Check that the right column is read.")
     tfidf = TfidfVectorizer(analyzer=words, sublinear_tf=True, norm=None, max_features=MOST_WORDS)

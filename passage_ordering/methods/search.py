@@ -98,7 +98,7 @@ def _locally(objective: Objective, precedes: np.ndarray) -> np.ndarray:
     links = objective.links
     openers = np.flatnonzero(~precedes.any(0))
     openers = openers[np.argsort(-links[-1, openers], kind="stable")[:STARTS]]
-    orders = np.array([_greedy(links, precedes, opener) for opener in openers])
+    orders = np.array([_greedy(links, precedes, opener) for opener in openers.tolist()])
     for stage in [Objective(links), objective] if objective.whole else [objective]:
         orders, left = _best(stage, orders, STARTS), BUDGET
         for order in orders:
@@ -139,8 +139,8 @@ def _climb(objective: Objective, order: np.ndarray, precedes: np.ndarray, budget
 def _gaps(order: np.ndarray, at: int, length: int, precedes: np.ndarray, reach: int) -> np.ndarray:
     """The other positions, at most `reach` away, at which the run `order[at : at + length]` may start."""
     run = order[at : at + length]
-    earlier = np.flatnonzero(precedes[:, run].any(1)[order[:at]])
-    later = np.flatnonzero(precedes[run].any(0)[order[at + length :]])
+    earlier = np.flatnonzero(precedes[:, run][order[:at]].any(1))
+    later = np.flatnonzero(precedes[run][:, order[at + length :]].any(0))
     lowest = earlier[-1] + 1 if len(earlier) else 0
     highest = at + later[0] if len(later) else len(order) - length
     gaps = np.arange(max(lowest, at - reach), min(highest, at + reach) + 1)

@@ -1,6 +1,7 @@
 """Chooses a method's settings by the shuffle test on training documents that are held out in turn."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -24,8 +25,8 @@ def folds(items: Sequence[Item], seed: int) -> Iterator[tuple[list[Item], list[I
     fold_of, held = np.random.default_rng(seed).permutation(len(items)) % FOLDS, 0
     for fold in range(FOLDS if len(items) >= FOLDS else 0):
         if held < ENOUGH:
-            test = [items[index] for index in np.flatnonzero(fold_of == fold)]
-            yield [items[index] for index in np.flatnonzero(fold_of != fold)], test
+            test = list(compress(items, fold_of == fold))
+            yield list(compress(items, fold_of != fold)), test
             held += len(test)
 
 
