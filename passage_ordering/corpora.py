@@ -8,7 +8,7 @@ from typing import Any
 from modeling_bart_pointer.errors import InputError, first_line
 
 from .extras import require
-from .text_files import passages_of, read_json_lines
+from .text_files import passage_field, passages_of, read_json_lines
 
 SPLIT_NAMES = {"validation": ("validation", "valid", "val", "dev")}
 
@@ -29,7 +29,7 @@ class Corpus:
         return self.rows[self.picked[index]]
 
     def passages(self, index: int) -> list[str]:
-        return passages_of(self.record(index), f"{self.name}, row {self.picked[index] + 1}", self.column)
+        return _texts(self.record(index), f"{self.name}, row {self.picked[index] + 1}", self.column)
 
     def subset(self, picked: Sequence[int]) -> "Corpus":
         return Corpus(self.name, self.rows, self.column, [self.picked[index] for index in picked])
@@ -61,10 +61,18 @@ def open_split(dataset: str, split: str, column: str | None = None) -> Corpus | 
     return corpus
 
 
+def _texts(record: Any, where: str, column: str | None) -> list[str]:
+    """A passage may be an object that has metadata beside its `text`."""
+    passages = record[passage_field(record, where, column)] if isinstance(record, dict) else record
+    if isinstance(passages, list):
+        record = [passage.get("text") if isinstance(passage, dict) else passage for passage in passages]
+    return passages_of(record, where, column)
+
+
 def _read_records(path: Path, column: str | None) -> list[Any]:
     records = []
     for where, record in read_json_lines(path):
-        passages_of(record, where, column)
+        _texts(record, where, column)
         records.append(record)
     return records
 

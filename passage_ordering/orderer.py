@@ -12,6 +12,7 @@ from modeling_bart_pointer.document import Document, Passage, make_document, mak
 from . import revision
 from .locations import locate
 from .methods.protocol import Method
+from .methods.registry import is_method, load_method
 
 if TYPE_CHECKING:
     import torch
@@ -131,14 +132,12 @@ class Orderer:
 
 
 def _load(name: str, precision: str, device: Any) -> Method:
-    if not Path(name, "method.json").is_file():
+    if not is_method(name):
         from .methods.bart_pointer import BartPointer
 
         return BartPointer(name, precision, device)
     if precision not in ("auto", "fp32"):
         raise InputError(f"precision is {precision!r}, but '{name}' is not a BART model. Use 'auto'.")
-    from .methods.registry import load_method
-
     return load_method(Path(name), device)
 
 

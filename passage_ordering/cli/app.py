@@ -12,13 +12,14 @@ from .common import say
 from .demo import demo
 from .evaluate import evaluate
 from .export import export
+from .fit import describe, fit
 from .insert import insert
 from .order import order
 from .prepare import prepare
 from .score import score
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (order, score, insert, export, prepare, evaluate, demo):
+for command in (order, score, insert, export, prepare, fit, describe, evaluate, demo):
     app.command()(command)
 
 
