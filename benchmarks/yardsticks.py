@@ -38,7 +38,9 @@ class Bart:
         self.encoders = {"fp32": encoder, "bf16": copy.deepcopy(encoder).bfloat16(), "int8": int8}
 
     def _batches(self, texts: list[str], alone: bool) -> list[dict[str, torch.Tensor]]:
-        rows = self.tokenizer(texts, truncation=True, max_length=WINDOW)["input_ids"]
+        """A longer text is read in several windows."""
+        whole = self.tokenizer(texts, verbose=False)["input_ids"]
+        rows = [row[start : start + WINDOW] for row in whole for start in range(0, len(row), WINDOW)]
         return list(batches(rows, self.tokenizer.pad_token_id, alone))
 
     def bare_encoder(self, documents: Documents, precision: str, alone: bool) -> Job:

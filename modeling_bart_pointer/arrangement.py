@@ -12,7 +12,7 @@ from torch import Tensor
 from .errors import InputError
 from .tokenization import Layout, invert, lay_out, normalize, to_batch, tokenize
 
-CPU_BATCH_TOKENS = 2048
+CPU_BATCH_TOKENS = 8192
 GPU_BATCH_TOKENS = 16384
 
 

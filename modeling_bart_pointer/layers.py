@@ -12,6 +12,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+# A CPU is faster on pieces that stay in its cache, and that the allocator does not hand back to the system.
+CPU_GROUP_TOKENS = 512
+CPU_BLOCK_TOKENS = 256
+
 
 class Packing:
     """Moves between padded (R, L, D) and packed (M, D) tensors, so linear layers skip padding."""
@@ -74,24 +78,44 @@ def run_encoder(encoder: Any, tokens: Tensor, positions: Tensor, padded: bool | 
     windows at once (`padded`) elsewhere.
     """
     starts = (positions == 0).nonzero().squeeze(1)
-    lengths = torch.diff(starts, append=starts.new_tensor([len(tokens)]))
-    sizes = lengths.tolist()
-    packing = None
-    if tokens.device.type != "cpu" if padded is None else padded:
-        packing = Packing(torch.arange(max(sizes), device=tokens.device) < lengths[:, None])
+    sizes = torch.diff(starts, append=starts.new_tensor([len(tokens)])).tolist()
+    if not tokens.is_cpu if padded is None else padded:
+        mask = torch.arange(max(sizes), device=tokens.device) < starts.new_tensor(sizes)[:, None]
+        return _encode(encoder, tokens, positions, sizes, len(tokens), Packing(mask))
+    if encoder.training:
+        return _encode(encoder, tokens, positions, sizes, len(tokens))
+    groups: list[list[int]] = []
+    for size in sizes:
+        if not groups or sum(groups[-1]) + size > CPU_GROUP_TOKENS:
+            groups.append([])
+        groups[-1].append(size)
+    totals = [sum(group) for group in groups]
+    parts = zip(tokens.split(totals), positions.split(totals), groups, strict=True)
+    return _join([_encode(encoder, *part, CPU_BLOCK_TOKENS) for part in parts])
 
+
+def _join(parts: list[Tensor]) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(parts)
+
+
+def _encode(
+    encoder: Any, tokens: Tensor, positions: Tensor, sizes: list[int], block: int, packing: Packing | None = None
+) -> Tensor:
+    """Windows of `sizes`. What treats each token alone takes at most `block` of them at a time."""
     states = _embed(encoder, encoder.embed_tokens(tokens), positions)
+    count = -(-len(tokens) // block)
     for layer in encoder.layers:
         attention = layer.self_attn
         qkv = _project(attention, states)
         if packing is None:
             windows = zip(*(_heads(attention, x[None]).split(sizes, dim=2) for x in qkv), strict=True)
-            mixed = torch.cat([_attend(attention, *window)[0] for window in windows])
+            mixed = _join([_attend(attention, *window)[0] for window in windows])
         else:
             query, key, value = (_heads(attention, packing.pad(x)) for x in qkv)
             mixed = packing.pack(_attend(attention, query, key, value, packing.mask[:, None, None]))
-        states = _residual(layer, layer.self_attn_layer_norm, states, attention.out_proj(mixed))
-        states = _feed_forward(layer, states)
+        blocks = zip(states.chunk(count), mixed.chunk(count), strict=True)
+        norm = layer.self_attn_layer_norm
+        states = _join([_feed_forward(layer, _residual(layer, norm, x, attention.out_proj(y))) for x, y in blocks])
     return states
 
 

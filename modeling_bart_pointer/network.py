@@ -13,7 +13,8 @@ from .errors import ModelError
 from .layers import CachedDecoder, run_encoder
 from .search import Found, beam_search, left_before_each_step, score_orders, weigh_pairs
 
-MOST_DRAFTED = 12  # passages; in longer documents too few guesses hold
+MOST_DRAFTED = 64  # passages; in longer documents too few guesses hold
+DRAFT_STEPS = 5
 
 
 class Network:
@@ -102,7 +103,7 @@ class Drafting(Decoding):
     def _draft(self, placed: list[int], left: Tensor) -> Tensor:
         assert self.encoded.pair_logits is not None
         wins = (self.encoded.pair_logits.sigmoid() * left).sum(2).masked_fill(~left[0], -1)
-        expected = wins.argsort(descending=True)[:, : int(left.sum()) - 1]
+        expected = wins.argsort(descending=True)[:, : min(DRAFT_STEPS, int(left.sum()) - 1)]
         self.guesses: list[int] = expected[0, :-1].tolist()
         fed = expected.new_tensor([placed + self.guesses])
         self.ahead: list[Tensor] = list(

@@ -141,6 +141,14 @@ def test_transformers_trainer_teaches_it_to_order(backbone, tokenizer, tmp_path,
     assert trainer.evaluate(unseen)["eval_loss"] < before / 2
 
 
+def test_encoding_in_groups_and_blocks_changes_nothing(model, tokenizer, monkeypatch):
+    batch = model.collator(tokenizer)([*stories(6), STORY * 8])
+    whole = model(**batch).logits
+    monkeypatch.setattr("modeling_bart_pointer.layers.CPU_GROUP_TOKENS", 70)
+    monkeypatch.setattr("modeling_bart_pointer.layers.CPU_BLOCK_TOKENS", 9)
+    torch.testing.assert_close(model(**batch).logits, whole, atol=1e-4, rtol=0)
+
+
 def test_the_mixture_is_a_weighted_mean_of_its_heads_distributions(backbone):
     pointer = make_model(backbone, pointer_type="ensemble", head_combination="probabilities").pointer
     states, keys = torch.randn(1, 3, 32), torch.randn(1, 5, 32)

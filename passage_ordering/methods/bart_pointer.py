@@ -45,4 +45,5 @@ def _compile(name: str, precision: str, automatic: bool) -> Compiled:
     from ..models import load_model  # it imports transformers
 
     model, tokenizer = load_model(name)
-    return compile_model(model, tokenizer, "fp32" if automatic and model.config.d_model < LEAST_WIDTH else precision)
+    narrow = model.config.hidden_size < LEAST_WIDTH
+    return compile_model(model, tokenizer, "fp32" if automatic and narrow else precision)
