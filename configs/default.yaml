@@ -1,4 +1,4 @@
-# The recipe of the model inside the package. docs/default-model.md has the command and the results.
+# The first stage of the model inside the package. docs/default-model.md has the commands and the results.
 model_name_or_path: facebook/bart-base
 output_dir: runs/default
 

@@ -12,7 +12,9 @@ lowercase_probability: 0.05
 mixed_precision: int8
 learning_rate: 3.0e-4
 lora_plus_ratio: 4
-max_train_steps: 3400
+lr_scheduler_type: constant
+warmup_ratio: 0.21
+max_train_steps: 320
 eval_steps: 100000 # only at the end
 max_eval_samples: 80
 min_common_words: 0.25

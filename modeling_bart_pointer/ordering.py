@@ -54,7 +54,7 @@ def order_documents(
         batch = _Batch(model, tokenizer, [documents[key] for key in keys], [arranged[key] for key in keys])
         return batch.order(width, alternatives)
 
-    results = {}
+    results: dict[int, Ordering] = {}
     layouts = {key: own.layout for key, own in enumerate(arranged) if len(own.shown) > 1}
     with predicting(model):
         for keys in batch_by_length(layouts, model.device, max(width, alternatives + 1)):
