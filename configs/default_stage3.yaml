@@ -10,4 +10,4 @@ head_combination: probabilities
 learning_rate: 2.8e-4
 lr_scheduler_type: linear
 warmup_ratio: 0.01
-max_train_steps: 2100
+max_train_steps: 1940
