@@ -1,8 +1,8 @@
-# The default model, fine-tuned on the Accidents reports for about 150,000 tokens. benchmarks/coherence.py runs it.
+# The default model, fine-tuned on the Accidents reports for about 60,000 tokens. benchmarks/coherence.py runs it.
 model_name_or_path: default
 mixed_precision: int8  # for x86 CPUs; elsewhere give --mixed_precision auto
 
-num_train_epochs: 6
+num_train_epochs: 2
 max_batch_tokens: 700
 max_train_passage_tokens: 64
 learning_rate: 4.0e-4

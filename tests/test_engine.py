@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 import torch
+from datasets import Dataset
 from helpers import STORY, make_backbone, make_model, python, stories
 
 from passage_ordering import Orderer, PassageOrderingError, engine_cache, int8, precision
@@ -154,3 +155,13 @@ class TestCache:
         ordering = f"po.Orderer({str(saved)!r}).order({STORY}).indices"
         script = f"import sys, passage_ordering as po; print({ordering}, 'transformers' in sys.modules)"
         assert python("-c", script).stdout.strip() == f"{expected} False"
+
+
+def test_datasets_map(saved):
+    orderer, documents = Orderer(saved), stories(5)
+
+    def in_order(rows):
+        return {"ordered": [result.passages for result in orderer.order_many(rows["passages"])]}
+
+    dataset = Dataset.from_dict({"passages": documents}).map(in_order, batched=True, batch_size=2)
+    assert list(dataset["ordered"]) == [orderer.order(own).passages for own in documents]
