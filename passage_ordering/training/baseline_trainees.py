@@ -18,6 +18,7 @@ from modeling_bart_pointer.loading import read_config, read_weights, reading
 from modeling_bart_pointer.ordering import predicting
 from modeling_bart_pointer.tokenization import invert, normalize, tokenize
 
+from ..adapter import is_adapter
 from ..corpora import Corpus
 from ..locations import locate
 from ..methods.b_tsort import MOST_PASSAGES, BTSort
@@ -118,7 +119,7 @@ def _word_tokenizer(corpora: Sequence[Corpus]) -> Any:
 
 class BTSortTrainee(BaselineTrainee):
     def start(self, name: str, corpora: Sequence[Corpus]) -> NeuralMethod:
-        config = {} if Path(name, "adapter.json").is_file() else read_config(name)
+        config = {} if is_adapter(name) else read_config(name)
         if not config or config.get("is_encoder_decoder"):
             raise InputError(f"b-tsort starts from an encoder such as google-bert/bert-base-uncased, not '{name}'.")
         classifier, _ = read_weights(
