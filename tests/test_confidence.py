@@ -70,6 +70,17 @@ def test_calibration_trusts_a_pointer_as_far_as_it_is_right(backbone, tokenizer)
     assert fit_confidence(model, tokenizer, [["One."]]) == [1.0, 0.0]
 
 
+def test_calibration_ignores_how_an_order_goes_on_after_its_first_mistake(backbone, tokenizer):
+    model = make_model(backbone)
+    found = [result.passages for result in model.order_many([own for own in stories(50) if own[2:]], tokenizer)]
+    right, missed = found[:20], found[20:]
+
+    def fit(*true):
+        return fit_confidence(model, tokenizer, right + [[own[k] for k in true] + own[3:] for own in missed])
+
+    assert fit(1, 0, 2) == fit(1, 2, 0) != fit(0, 2, 1)
+
+
 def test_votes_average_a_passages_states_over_shuffles(backbone, tokenizer):
     model = make_model(backbone)
     (once,), (thrice,) = (arrange([STORY], tokenizer, model.config, votes) for votes in (1, 3))
