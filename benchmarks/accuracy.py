@@ -24,6 +24,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--split", default="test")
     parser.add_argument("--precision", default="auto")
     parser.add_argument("--beam_size", type=int)
+    parser.add_argument("--lowercase", action="store_true", help="also print what lower-casing the text changes")
     parser.add_argument("--against", metavar="PRECISION", help="also print the difference from this precision")
     parser.add_argument("--plot", type=Path, help="draw the pooled reliability here")
     return parser.parse_args()
@@ -82,6 +83,13 @@ def main() -> None:
         long = np.array([len(" ".join(passages).split()) > LONG_WORDS for passages in documents])
         if 10 <= long.sum() <= len(long) / 2:
             print(f"| {name}, over {LONG_WORDS} words | {scores(values[long])} | | | |", flush=True)
+        if args.lowercase:
+            lowered = orderer.order_many(
+                [[text.lower() for text in own] for own in documents], beam_size=args.beam_size
+            )
+            orders = [[own[index] for index in result.indices] for own, result in zip(documents, lowered, strict=True)]
+            difference = measure_all(System(name, orders, None), cases) - values
+            print(f"| {name}, lower-cased, less that | {scores(difference)} | | | |", flush=True)
         if other:
             orders = [result.passages for result in other.order_many(documents, beam_size=args.beam_size)]
             difference = values - measure_all(System(name, orders, None), cases)
