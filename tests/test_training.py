@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -158,6 +159,38 @@ def test_the_stream_keeps_its_budget_its_weights_and_each_process_apart(flags, t
     assert sum(name[0] == "a" for name, _ in seen) / len(seen) == pytest.approx(0.75, abs=0.07)
     assert {count for name, count in counts.items() if name[0] == "b"} == {1}
     assert len({label for name, label in seen if name == "a0"}) > 3
+
+
+def test_word_dropout_leaves_out_its_share_and_empties_no_passage(flags, tmp_path):
+    words = [f"w{n}" for n in range(40)]
+    write_jsonl(tmp_path / "a" / "train.jsonl", [[" ".join(words), "alone"]] * 9)
+    args = parse_arguments(flags(dataset=tmp_path / "a", word_dropout=0.3, max_batch_tokens=400))
+    trainee = SimpleNamespace(example=lambda passages, shuffle: passages, tokens=lambda example: 1)
+    batch, again = (BatchStream(open_datasets(args)[0], args, trainee, 0, 1).next_batch() for _ in range(2))
+    assert batch == again
+    assert {short for _, short in batch} == {"alone"}
+    kept = [long.split() for long, _ in batch]
+    assert all(own == [word for word in words if word in own] for own in kept)
+    assert sum(map(len, kept)) / len(kept) == pytest.approx(28, abs=1.5)
+    assert words in kept
+
+
+@pytest.mark.slow
+def test_adapters_are_averaged_if_they_are_alike(run, tmp_path):
+    run("a")
+    run("b", model_name_or_path=tmp_path / "a" / "adapter", learning_rate=0.05)
+    run("other", lora_rank=2)
+    a, b, other = (tmp_path / name / "adapter" for name in ("a", "b", "other"))
+    script = [sys.executable, ROOT / "scripts" / "average_adapters.py", "--output", tmp_path / "mean"]
+
+    refused = subprocess.run([*script, a, other], capture_output=True, text=True, check=False)
+    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
+    assert "differ in backbone, rank or heads" in refused.stderr
+
+    subprocess.run([*script, a, b], check=True)
+    first, second, mean = (load_file(folder / "adapter.safetensors") for folder in (a, b, tmp_path / "mean"))
+    torch.testing.assert_close(mean, {name: (first[name] + second[name]) / 2 for name in first})
+    assert sorted(Orderer(tmp_path / "mean").order(STORY).passages) == sorted(STORY)
 
 
 def test_a_failed_checkpoint_leaves_the_last_one_whole(run, tmp_path, monkeypatch):

@@ -47,6 +47,7 @@ class Arguments:
     max_train_passage_tokens: int | None = flag(None, "train on at most this many tokens of a passage")
     short_run_probability: float | None = flag(None, "the share of documents cut to a random run", least=0, most=1)
     lowercase_probability: float = flag(0.0, "the share of training documents to lower-case", least=0, most=1)
+    word_dropout: float | None = flag(None, "the mean share of a training document's words left out", least=0, most=0.5)
 
     pointer_type: str | None = flag(None, "default: simple", choices=("simple", "deep", "ensemble"))
     head_combination: str | None = flag(None, "an ensemble's; default: logits", choices=("logits", "probabilities"))

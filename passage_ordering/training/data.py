@@ -85,4 +85,12 @@ class BatchStream:
         passages = passages[start : start + size]
         if rng.random() < args.lowercase_probability:
             passages = [passage.lower() for passage in passages]
+        if args.word_dropout:
+            rate = rng.uniform(0, 2 * args.word_dropout)  # some documents stay nearly whole, as the user's will be
+            passages = [_drop_words(passage, rate, rng) for passage in passages]
         return source, self.trainee.example(passages, rng.sample(range(size), size))
+
+
+def _drop_words(passage: str, rate: float, rng: random.Random) -> str:
+    """A passage that would lose every word keeps them all."""
+    return " ".join(word for word in passage.split() if rng.random() >= rate) or passage
