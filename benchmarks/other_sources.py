@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from passage_ordering import PassageOrderingError, prepare
-from passage_ordering.atomic import new_folder
+from passage_ordering.atomic import check_vacant, new_folder
 from passage_ordering.text_files import read_json_lines
 
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ def main() -> None:
     parser.add_argument("data_root", type=Path, help="the folder that holds corpus, raw, multidoc and coherence")
     parser.add_argument("output", type=Path, help="a new folder")
     args = parser.parse_args()
+    check_vacant(args.output)
     trains = args.data_root.glob("corpus/*/train.jsonl")
     seen = {opening(passage) for path in trains for passages in column(path) for passage in passages}
     seen = {letters for letters in seen if len(letters) == OPENING_LETTERS}
