@@ -33,7 +33,7 @@ class Arranged:
         return sorted(self.shown[k] for k in self.layout.truncated)
 
 
-def _by_hash(texts: Sequence[str], salt: str = "") -> list[int]:
+def by_hash(texts: Sequence[str], salt: str = "") -> list[int]:
     keys = [(hashlib.sha256((salt + normalize(text)).encode()).digest(), text) for text in texts]
     return sorted(range(len(texts)), key=keys.__getitem__)
 
@@ -49,10 +49,10 @@ def arrange(documents: Sequence[Sequence[str]], tokenizer: Any, config: Any, vot
     tokenized = iter(tokenize([text for texts in documents for text in texts], tokenizer, config.max_passage_tokens))
     arranged = []
     for texts in documents:
-        tokens, shown = list(islice(tokenized, len(texts))), _by_hash(texts)
+        tokens, shown = list(islice(tokenized, len(texts))), by_hash(texts)
         layout = lay_out([tokens[i] for i in shown], config)
         for vote in range(1, votes):
-            again = _by_hash([texts[i] for i in shown], f"{vote} ")
+            again = by_hash([texts[i] for i in shown], f"{vote} ")
             more = lay_out([tokens[shown[k]] for k in again], config)
             layout.input_ids += more.input_ids
             layout.position_ids += more.position_ids

@@ -26,7 +26,8 @@ class Orderer:
 
     Args:
         path_or_hub_id: A trained model's or fitted method's folder, or a Hub name. Default: the model in
-            this package, which downloads `facebook/bart-base` on first use.
+            this package, which downloads `facebook/bart-base` on first use. "large" is more accurate and
+            slower, and downloads `facebook/bart-large-mnli`.
         precision: `auto` takes what the hardware does fastest: `int8`, `bf16`, `fp16` or `fp32`.
         device: A torch device. Default: a CUDA GPU if there is one, and otherwise the CPU.
 

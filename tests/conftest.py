@@ -2,12 +2,15 @@ import sys
 
 import pytest
 import torch
+from accelerate.state import AcceleratorState
 from helpers import make_backbone, make_model, stories, write_jsonl
 from hub_stand_in import Hub
 from hypothesis import settings
 
 from modeling_bart_pointer.loading import read_tokenizer
 from passage_ordering.cli.app import main
+from passage_ordering.training.arguments import parse_arguments
+from passage_ordering.training.job import train
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -64,6 +67,27 @@ def corpus(tmp_path_factory):
         rows = [{"id": f"{split}-{n}", "passages": story} for n, story in enumerate(stories(size, seed))]
         write_jsonl(folder / f"{split}.jsonl", rows)
     return folder
+
+
+@pytest.fixture
+def flags(backbone, corpus, tmp_path):
+    def make(out="out", **settings):
+        base = {"model_name_or_path": backbone, "dataset": corpus, "output_dir": tmp_path / out, "num_threads": 1}
+        settings = {**base, "max_train_steps": 4, "max_batch_tokens": 200, "mixed_precision": "no", **settings}
+        lists = {key: value if isinstance(value, list) else [value] for key, value in settings.items()}
+        return [str(word) for key, value in lists.items() if value != [None] for word in (f"--{key}", *value)]
+
+    return make
+
+
+@pytest.fixture
+def run(flags):
+    def go(out="out", **settings):
+        AcceleratorState._reset_state(reset_partial_state=True)
+        return train(parse_arguments(flags(out, **settings)))
+
+    yield go
+    AcceleratorState._reset_state(reset_partial_state=True)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The model in the package, the README's examples and the wheel, as a user meets them."""
+"""The models in the package, the README's examples and the wheel, as a user meets them."""
 
 import json
 import re
@@ -9,14 +9,30 @@ import pytest
 from helpers import ROOT, python, stories, write_jsonl
 
 from passage_ordering import Orderer
-from passage_ordering.locations import DEFAULT_MODEL
+from passage_ordering.locations import DEFAULT_MODEL, LARGE_MODEL, locate
 
 SHUFFLED = (ROOT / "examples" / "shuffled.txt").read_text().splitlines()
 IN_ORDER = [SHUFFLED[i] for i in (1, 4, 3, 0, 2)]
 
 
-def test_it_is_at_most_20_mb():
-    assert 1e6 < sum(path.stat().st_size for path in DEFAULT_MODEL.iterdir()) <= 20e6
+def test_together_they_are_at_most_20_mb():
+    sizes = [sum(path.stat().st_size for path in folder.iterdir()) for folder in (DEFAULT_MODEL, LARGE_MODEL)]
+    assert min(sizes) > 1e6 and sum(sizes) <= 20e6
+
+
+def test_a_users_folder_named_large_is_not_hidden(saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert locate("large") == str(LARGE_MODEL)
+    shutil.copytree(saved, "large")
+    assert Orderer("large").score(IN_ORDER) == Orderer(saved).score(IN_ORDER)
+
+
+@pytest.mark.slow
+def test_the_large_model_orders_the_demo():
+    orderer = Orderer("large", device="cpu")
+    result = orderer.order(SHUFFLED, alternatives=2)
+    assert result.passages == IN_ORDER and result.confidence > result.alternatives[0].confidence
+    assert orderer.score(IN_ORDER) > orderer.score(SHUFFLED)
 
 
 @pytest.mark.slow

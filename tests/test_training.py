@@ -19,29 +19,7 @@ from passage_ordering.training import checkpoints
 from passage_ordering.training.arguments import parse_arguments
 from passage_ordering.training.bart_trainee import BartTrainee
 from passage_ordering.training.data import BatchStream, open_datasets
-from passage_ordering.training.job import train
 from passage_ordering.training.main import main
-
-
-@pytest.fixture
-def flags(backbone, corpus, tmp_path):
-    def make(out="out", **settings):
-        base = {"model_name_or_path": backbone, "dataset": corpus, "output_dir": tmp_path / out, "num_threads": 1}
-        settings = {**base, "max_train_steps": 4, "max_batch_tokens": 200, "mixed_precision": "no", **settings}
-        lists = {key: value if isinstance(value, list) else [value] for key, value in settings.items()}
-        return [str(word) for key, value in lists.items() if value != [None] for word in (f"--{key}", *value)]
-
-    return make
-
-
-@pytest.fixture
-def run(flags):
-    def go(out="out", **settings):
-        AcceleratorState._reset_state(reset_partial_state=True)
-        return train(parse_arguments(flags(out, **settings)))
-
-    yield go
-    AcceleratorState._reset_state(reset_partial_state=True)
 
 
 def weights(folder):
@@ -266,6 +244,13 @@ def test_two_processes_train_as_one(run, flags, tmp_path):
         ({"column": "body"}, "train.jsonl, line 1: there is no 'body' field"),
         ({"max_train_steps": 0}, "1 or more"),
         ({"dataset_weights": [1, 2]}, "one a dataset"),
+        ({"teacher": "./nowhere"}, "There is no model"),
+        ({"teacher": "lsa"}, "cannot teach"),
+        ({"teacher_weights": 0.5}, "needs a teacher"),
+        ({"teacher": "large", "teacher_weights": [1, 1]}, "one a dataset"),
+        ({"teacher": "large", "decoder_input": "tokens"}, "--teacher needs a model with"),
+        ({"frozen_layers": "encoder", "decoder_input": "tokens"}, "--frozen_layers needs a model with"),
+        ({"decoder_layers": 0, "decoder_input": "tokens"}, "needs a decoder"),
         ({"pointer_type": "wide"}, "invalid choice"),
         ({"report_to": "diary"}, "not installed"),
         ({"model_name_or_path": "./nowhere"}, "There is no model"),

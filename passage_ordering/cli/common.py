@@ -13,7 +13,9 @@ messages = Console(stderr=True)
 Precision = Annotated[Literal["auto", "fp32", "bf16", "fp16", "int8"], typer.Option(help="The model's number format.")]
 Device = Annotated[str | None, typer.Option(help="A torch device. Default: a CUDA GPU if there is one, else the CPU.")]
 BeamSize = Annotated[int | None, typer.Option(min=1, help="The search's width; 1 is greedy. Default: the model's.")]
-Model = Annotated[str | None, typer.Option(help="A model's folder or Hub name. Default: the built-in model.")]
+Model = Annotated[
+    str | None, typer.Option(help="A folder, a Hub name, or 'large': slower and better. Default: built in.")
+]
 
 
 def say(message: str, style: str | None = None) -> None:

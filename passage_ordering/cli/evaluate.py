@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def evaluate(
     dataset: Annotated[str, typer.Option(help="A dataset's folder, a JSON Lines file or a Hub name.")],
     model: Annotated[
-        list[str] | None, typer.Option(help="A folder, a Hub name, 'default' or 'random'. Repeat it to compare models.")
+        list[str] | None, typer.Option(help="A folder, a Hub name, 'default', 'large' or 'random'. Repeat to compare.")
     ] = None,
     predictions: Annotated[
         list[str] | None, typer.Option(help="JSON Lines of anyone's orders. Repeat it to compare files.")

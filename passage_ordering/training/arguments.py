@@ -21,8 +21,9 @@ MODEL_KEYS = (*ARCHITECTURE, *READING)
 
 # What each method starts from, and the flags that mean nothing to it.
 BACKBONES = {"bart-pointer": "facebook/bart-base", "lstm-attention": "", "b-tsort": "google-bert/bert-base-uncased"}
-BART_ONLY = tuple(key for key in MODEL_KEYS if key not in ("max_passage_tokens", "beam_size"))
+BART_ONLY = (*(key for key in MODEL_KEYS if key not in ("max_passage_tokens", "beam_size")), "frozen_layers", "teacher")
 UNUSED = {"lstm-attention": (*BART_ONLY, "lora_rank", "lora_plus_ratio"), "b-tsort": BART_ONLY}
+TEACHER_WEIGHT = 0.8
 
 
 def flag(
@@ -35,7 +36,7 @@ def flag(
 class Arguments:
     method: str | None = flag(None, "default: bart-pointer; the others are baselines", choices=tuple(BACKBONES))
     model_name_or_path: str = flag(
-        None, "a backbone, a finished model, an adapter, or 'default'; default: facebook/bart-base, or b-tsort's BERT"
+        None, "a backbone, a model, an adapter, 'default' or 'large'; default: facebook/bart-base, or b-tsort's BERT"
     )
     dataset: list[str] = flag(None, "one or more: a folder, a JSON Lines file, or a Hub name (NAME or NAME:CONFIG)")
     output_dir: str = flag(None, "where the model, its checkpoints and all_results.json go")
@@ -52,7 +53,7 @@ class Arguments:
     pointer_type: str | None = flag(None, "default: simple", choices=("simple", "deep", "ensemble"))
     head_combination: str | None = flag(None, "an ensemble's; default: logits", choices=("logits", "probabilities"))
     decoder_input: str | None = flag(None, "default: passages", choices=("passages", "tokens"))
-    decoder_layers: int | None = flag(None, "default: 2 for passages, all for tokens")
+    decoder_layers: int | None = flag(None, "default: 2 for passages, all for tokens", least=0)
     max_passage_tokens: int | None = flag(None, "the most that the model reads of a passage")
     min_passage_tokens: int | None = flag(None, "the least that it cuts a passage to, to fit one window")
     beam_size: int | None = flag(None, "the search's width, for validation and as the model's default")
@@ -60,6 +61,11 @@ class Arguments:
     min_common_words: float | None = flag(None, "below this share, confidence fades to chance", least=0, most=1)
     lora_rank: int | None = flag(None, "0 trains all the weights; default: 16, or a starting adapter's", least=0)
     dropout: float = flag(0.0, "the network's dropout; the pointer has none", least=0, most=0.9)
+    frozen_layers: str | None = flag(None, "encoder: it does not learn, and reads a text once", choices=("encoder",))
+    teacher: str | None = flag(None, "a finished model, such as 'large', whose probabilities are learnt too")
+    teacher_weights: list[float] | None = flag(
+        None, "the teacher's share of the target, for all datasets or for each; default: 0.8", least=0, most=1
+    )
 
     max_train_steps: int | None = flag(None, "stop after this many optimiser steps")
     num_train_epochs: float | None = flag(None, "stop after this many passes; 3 if no limit is given", least=1e-9)
@@ -110,12 +116,20 @@ class Arguments:
         weights = self.dataset_weights
         if weights is not None and (len(weights) != len(self.dataset) or not sum(weights)):
             raise InputError(f"--dataset_weights needs {len(self.dataset)} numbers, one a dataset, and not all 0.")
+        if self.teacher_weights and not self.teacher:
+            raise InputError("--teacher_weights needs a teacher. Add --teacher large, or leave it out.")
+        if self.teacher_weights and len(self.teacher_weights) not in (1, len(self.dataset)):
+            raise InputError(f"--teacher_weights needs one number, or {len(self.dataset)}: one a dataset.")
         if not (self.max_train_steps or self.num_train_epochs or self.max_train_minutes):
             self.num_train_epochs = 3
 
     @property
     def datasets(self) -> list[str]:
         return [str(Path(self.data_root, name)) if self.data_root else name for name in self.dataset]
+
+    def teacher_weight(self, dataset: int) -> float:
+        weights = self.teacher_weights or [TEACHER_WEIGHT]
+        return weights[dataset % len(weights)]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -181,4 +195,6 @@ def parse_arguments(argv: Sequence[str] | None = None) -> Arguments:
     settings = {key: value for path in paths for key, value in _read_file(path).items()}
     if "dataset" in given:  # the file's weights are for the file's datasets
         settings.pop("dataset_weights", None)
+        if len(settings.get("teacher_weights", ())) > 1:
+            del settings["teacher_weights"]
     return Arguments(**{**settings, **given})

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from accelerate import PartialState
 from torch import Tensor, nn
 
 from modeling_bart_pointer import InputError, Ordering
-from modeling_bart_pointer.arrangement import arrange, batch_by_length
+from modeling_bart_pointer.arrangement import arrange, batch_by_length, by_hash
 from modeling_bart_pointer.collator import Example, collate, make_example
 from modeling_bart_pointer.loading import read_config, read_tokenizer
 from modeling_bart_pointer.ordering import predicting
@@ -18,6 +19,8 @@ from ..methods.registry import is_method
 from ..models import save_model
 from .arguments import ARCHITECTURE, MODEL_KEYS, Arguments
 from .calibration import fit_confidence
+from .frozen_encoder import FrozenEncoder
+from .teacher import Teacher
 from .trainee import DEFAULT_RANK, Trainee
 
 ADAPTER_KEYS = (*MODEL_KEYS, "pointer_heads", "pairwise_dim", "confidence_weights")
@@ -58,18 +61,28 @@ class BartTrainee(Trainee):
                 self.set_weights(adapter.tensors)
         elif adapter:
             adapter.merge_into(self.model)
+        if self.model.config.decoder_input == "tokens":
+            _check_token_architecture(args)
+        self.teacher = Teacher(args.teacher, PartialState().device) if args.teacher else None
+        self.frozen = FrozenEncoder(self.model, args.dropout) if args.frozen_layers else None
         longest = self.model.config.max_passage_tokens
         self.limit = min(longest, args.max_train_passage_tokens or longest)
         self.begin(args)
 
     def example(self, passages: list[str], shuffle: list[int]) -> Example:
+        if self.frozen:  # always the same shuffle, so that it is read once
+            shuffle = by_hash(passages)
         return make_example(passages, shuffle, self.tokenizer, self.model.config, self.limit)
 
     def tokens(self, example: Example) -> int:
         return len(example.layout.input_ids)
 
-    def loss(self, model: nn.Module, examples: Sequence[Example]) -> Tensor:
-        return model(**{key: x.to(self.model.device) for key, x in collate(examples, self.model.config).items()}).loss
+    def loss(self, model: nn.Module, examples: Sequence[Any]) -> Tensor:
+        output = self._forward(model, examples)
+        return self.teacher.loss(examples, output.logits, output.pair_logits) if self.teacher else output.loss
+
+    def _forward(self, model: nn.Module, examples: Sequence[Example]) -> Any:
+        return model(**{key: x.to(self.model.device) for key, x in collate(examples, self.model.config).items()})
 
     def order(self, documents: list[list[str]]) -> list[Ordering]:
         return self.model.order_many(documents, self.tokenizer)  # it rearranges by hash
@@ -80,7 +93,7 @@ class BartTrainee(Trainee):
         with predicting(self.model):
             for keys in batch_by_length({key: own.layout for key, own in enumerate(arranged)}, self.model.device):
                 examples = [Example(arranged[key].layout, arranged[key].given_order) for key in keys]
-                total += len(keys) * float(self.loss(self.model, examples))
+                total += len(keys) * float(self._forward(self.model, examples).loss)
         return total
 
     def save(self, folder: Path, notes: str, validation: list[list[str]]) -> None:
@@ -89,6 +102,9 @@ class BartTrainee(Trainee):
         model.config.confidence_weights = fit_confidence(model, self.tokenizer, validation)
         model.to("cpu")
         if self.rank:
+            for name, weight in model.named_parameters():  # a frozen encoder's matrices belong in the adapter too
+                if ".lora_" in name:
+                    weight.requires_grad_()
             config = {key: getattr(model.config, key) for key in ADAPTER_KEYS}
             adapter = Adapter(self.base, self.base_digest, config, self.rank, self.copy_weights())
             (folder / "adapter").mkdir()
@@ -106,3 +122,11 @@ def _check_architecture(name: str, before: dict[str, Any], given: dict[str, Any]
                 f"'{name}' was trained with {key} {before[key]}, which cannot change. Leave --{key} out, or start "
                 "from a backbone such as facebook/bart-base."
             )
+
+
+def _check_token_architecture(args: Arguments) -> None:
+    for key in ("frozen_layers", "teacher"):
+        if getattr(args, key):
+            raise InputError(f"--{key} needs a model with decoder_input 'passages'. Leave it out for this one.")
+    if args.decoder_layers == 0:
+        raise InputError("decoder_input 'tokens' needs a decoder. Give --decoder_layers 1 or more.")

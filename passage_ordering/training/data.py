@@ -11,6 +11,7 @@ from modeling_bart_pointer import InputError
 
 from ..corpora import Corpus, open_split
 from .arguments import Arguments
+from .teacher import Lesson
 from .trainee import Trainee
 
 HELD_OUT_SHARE, HELD_OUT_MOST = 0.05, 1000
@@ -82,13 +83,16 @@ class BatchStream:
         if args.short_run_probability and rng.random() < args.short_run_probability:
             size = rng.randint(2, size)
         start = rng.randint(0, len(passages) - size)
-        passages = passages[start : start + size]
+        passages = whole = passages[start : start + size]
         if rng.random() < args.lowercase_probability:
             passages = [passage.lower() for passage in passages]
         if args.word_dropout:
             rate = rng.uniform(0, 2 * args.word_dropout)  # some documents stay nearly whole, as the user's will be
             passages = [_drop_words(passage, rate, rng) for passage in passages]
-        return source, self.trainee.example(passages, rng.sample(range(size), size))
+        example = self.trainee.example(passages, rng.sample(range(size), size))
+        if args.teacher:
+            example = Lesson(example.layout, example.label, whole, args.teacher_weight(source))
+        return source, example
 
 
 def _drop_words(passage: str, rate: float, rng: random.Random) -> str:
