@@ -69,6 +69,15 @@ def against_the_encoder(data_root: Path, rounds: int) -> None:
             row(label, f"{own / count:.1f}", f"{bare / count:.1f}", f"{own / bare:.2f}")
 
 
+def against_the_large_model(data_root: Path, rounds: int) -> None:
+    orderers = Orderer(), Orderer("large")
+    row = table("ms a document, in bulk", "default", "large", "ratio")
+    for kind, (name, count, _) in KINDS.items():
+        documents = documents_of(data_root, name, count)
+        default, large = best_times([ours(orderer, documents, alone=False) for orderer in orderers], rounds)
+        row(kind, f"{default / count:.0f}", f"{large / count:.0f}", f"{large / default:.1f}")
+
+
 def against_other_orderers(data_root: Path, rounds: int) -> None:
     orderer, bart, bert = Orderer(), Bart(), Bert()
     with TemporaryDirectory() as folder:
@@ -122,6 +131,7 @@ def whole_processes(data_root: Path, rounds: int) -> None:
 PARTS = {
     "encoder": against_the_encoder,
     "others": against_other_orderers,
+    "large": against_the_large_model,
     "length": by_length,
     "process": whole_processes,
 }
