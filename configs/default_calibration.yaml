@@ -1,5 +1,5 @@
 # Fits the confidence of the model inside the package. At a rate of 0, the one step changes no weight.
-model_name_or_path: runs/default_final
+model_name_or_path: runs/default_mean3
 output_dir: runs/default_calibration
 dataset: [rocstories, vist, arxiv, news_sentences, news]
 
