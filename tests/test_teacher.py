@@ -77,12 +77,9 @@ def test_a_frozen_encoder_reads_a_document_once_and_stays_as_it_was(run, backbon
     monkeypatch.setattr(frozen_encoder, "run_encoder", lambda *args: reads.append(1) or plain(*args))
     results = run(frozen_layers="encoder", decoder_layers=0, lora_rank=lora_rank, max_train_steps=60, dropout=0.1)
     assert 0 < len(reads) <= 60 + 7 < results["train_documents"]
-    after, before = load_file(tmp_path / "out" / "model.safetensors"), make_model(backbone).model.state_dict()
-    original = load_file(backbone / "model.safetensors")
+    after, before = (load_file(folder / "model.safetensors") for folder in (tmp_path / "out", backbone))
     names = [name for name in before if name.startswith("encoder.layers.")]
-    assert names and all(
-        torch.equal(after[f"model.{name}"], original.get(name, original.get(f"model.{name}"))) for name in names
-    )
+    assert names and all(torch.equal(after[f"model.{name}"], before[name]) for name in names)
     assert json.loads((tmp_path / "out" / "config.json").read_text())["decoder_layers"] == 0
     whole = Orderer(tmp_path / "out")
     assert sorted(whole.order(STORY, beam_size=3).indices) == list(range(len(STORY)))
